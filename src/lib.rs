@@ -8,6 +8,10 @@ pub static ARITHMETIC: Image = include_image!("arithmetic");
 pub static MATMUL: Image = include_image!("matmul");
 /// Kernels that fault, wait, or use one feature each.
 pub static TESTING: Image = include_image!("testing");
+/// The kernels of the example `texture`.
+pub static TEXTURE: Image = include_image!("texture");
+/// Kernels that read textures and surfaces for the tests.
+pub static TEXTURE_TESTING: Image = include_image!("texture_testing");
 /// The operations of the example `transformer`.
 pub static TRANSFORMER: Image = include_image!("transformer");
 

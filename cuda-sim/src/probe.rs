@@ -94,6 +94,12 @@ pub enum ResourceKind {
     GraphExec,
     /// A handle, plan or descriptor of a library that the simulator stands in for, such as cuBLAS.
     LibraryHandle,
+    /// From `cuArrayCreate` or `cuArray3DCreate`.
+    Array,
+    /// From `cuTexObjectCreate`.
+    Texture,
+    /// From `cuSurfObjectCreate`.
+    Surface,
 }
 
 impl Probe {

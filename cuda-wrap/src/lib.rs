@@ -7,6 +7,7 @@
 //! | pick a GPU | [`Device`] |
 //! | get a context, or make one current for C code | [`Context`], [`ContextGuard`] |
 //! | allocate and copy | [`Stream`], [`Buffer`], [`SharedBuffer`], [`Pinned`], [`Managed`], [`Pitched`] |
+//! | sample or write images and volumes | [`Array`], [`Texture`], [`Surface`] |
 //! | load and launch kernels | [`include_image!`], [`Module`], [`Kernel`], [`LaunchConfig`] |
 //! | time, order or replay work | [`Event`], [`Graph`] |
 //! | see cleanup errors and leaks | [`cleanup`] |
@@ -55,6 +56,7 @@ pub mod runtime;
 mod settings;
 mod stream;
 mod sync;
+mod texture;
 
 pub use bytemuck;
 pub use context::{Context, ContextFlags, ContextGuard, ContextKind, ContextStack, Limit, MemoryInfo, Push};
@@ -70,3 +72,4 @@ pub use memory::{
 };
 pub use module::{Image, Module};
 pub use stream::{Event, EventFlags, Graph, Stream, Uses};
+pub use texture::{AddressMode, Array, FilterMode, Sampling, Surface, Texel, Texture, Volume, VolumeMut};

@@ -4,6 +4,7 @@
 mod support;
 
 mod arguments;
+mod arrays;
 mod captured_steps;
 mod checked;
 mod copies;
@@ -20,6 +21,7 @@ mod pool;
 mod small_floats;
 mod storage;
 mod streams;
+mod textures;
 mod tour;
 
 use std::sync::OnceLock;
@@ -30,6 +32,7 @@ use cuda_wrap_examples::{ARITHMETIC, TESTING};
 fn main() -> std::process::ExitCode {
     let topics = [
         arguments::tests,
+        arrays::tests,
         captured_steps::tests,
         checked::tests,
         copies::tests,
@@ -46,6 +49,7 @@ fn main() -> std::process::ExitCode {
         small_floats::tests,
         storage::tests,
         streams::tests,
+        textures::tests,
         tour::tests,
     ];
     support::main(topics.into_iter().flat_map(|tests| tests()).collect())

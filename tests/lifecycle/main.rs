@@ -33,6 +33,7 @@ mod soak;
 mod spare_pinned;
 mod stack_model;
 mod sweep;
+mod textures;
 mod types;
 #[cfg(target_os = "linux")]
 mod unloading;
@@ -65,6 +66,7 @@ fn main() -> std::process::ExitCode {
         reuse::tests,
         spare_pinned::tests,
         rivals::tests,
+        textures::tests,
         #[cfg(target_os = "linux")]
         sleeping::tests,
         #[cfg(target_os = "linux")]

@@ -21,6 +21,9 @@ const _: () = {
     shared::<cublas::Cublas>();
     #[cfg(feature = "cublaslt")]
     shared::<(cublaslt::CublasLt, cublaslt::Plan<f32>, cublaslt::Matmul)>();
+    owned::<(Array<f32>, Surface)>();
+    shared::<(Texture, Sampling)>();
+    borrowed::<(Volume<'_, f32>, VolumeMut<'_, f32>, ArgList<'_>)>();
     borrowed::<Handler>();
     borrowed::<(&DeviceSlice<f32>, View<'_, f32>, ViewMut<'_, f32>, Rows<'_, f32>, RowsMut<'_, f32>)>();
     assert!(size_of::<Error>() == size_of::<usize>() && size_of::<Result<()>>() == size_of::<usize>());

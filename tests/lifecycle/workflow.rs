@@ -34,7 +34,7 @@ macro_rules! end {
 
 pub type Part = fn(Context, Ending) -> Result<()>;
 
-pub const PARTS: [(&str, Part); 7] = [
+pub const PARTS: [(&str, Part); 8] = [
     ("guards", guards),
     ("streams", streams),
     ("memory", memory),
@@ -42,6 +42,7 @@ pub const PARTS: [(&str, Part); 7] = [
     ("graph", graph),
     ("step", step),
     ("reuse", reuse),
+    ("textures", crate::textures::workflow),
 ];
 
 /// Runs every part, each with a handle of its own from `context`.

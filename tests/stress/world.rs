@@ -44,6 +44,7 @@ pub struct World {
     pub peer: Stream,
     pub mix: Mix,
     pub module: Module,
+    pub textures: Module,
     /// The locks are those that Rust's borrows demand. They order the calls, and not the work on the device.
     slots: [RwLock<Slot>; SLOTS],
     pub streams: [Mutex<Stream>; 5],
@@ -73,6 +74,7 @@ impl World {
             peer: Device::get(Device::count()? - 1)?.create_context()?.stream()?,
             mix: module.kernel("slow_mix")?,
             module,
+            textures: context.load_module(&cuda_wrap_examples::TEXTURE_TESTING)?,
             slots: std::array::from_fn(slot),
             streams: std::array::from_fn(|_| Mutex::new(context.stream().unwrap())),
             legacy: context.legacy_stream(),

@@ -2,6 +2,8 @@
 
 use super::collective::Collective;
 use super::special::Special;
+use super::surface::SurfaceAccess;
+use super::texture::Sample;
 use crate::ptx::Type;
 use crate::ptx::syntax::Position;
 
@@ -88,6 +90,8 @@ pub(super) enum Operation {
         unit: usize,
         sizes: [Source; 2],
     },
+    Sample(Box<Sample>),
+    Surface(Box<SurfaceAccess>),
     /// Whether a device address lies in a `.const` variable.
     IsConstant {
         result: Register,

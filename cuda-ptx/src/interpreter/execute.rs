@@ -193,6 +193,8 @@ impl<'a, 'l> Group<'a, 'l> {
             Operation::Copy { ref to, ref from, unit, sizes } => {
                 lanes.into_iter().try_for_each(|lane| self.copy(lane, to, from, unit, sizes))?;
             }
+            Operation::Sample(ref sample) => self.sample(lanes, sample)?,
+            Operation::Surface(ref access) => self.access_surface(lanes, access)?,
             Operation::IsConstant { result, address } => {
                 for lane in lanes {
                     let address = self.read(address, lane);

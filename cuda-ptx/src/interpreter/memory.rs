@@ -49,7 +49,7 @@ impl Region {
 
 /// Device memory, with the allocations that were last used.
 pub(super) struct Regions<'a> {
-    memory: &'a dyn Memory,
+    pub memory: &'a dyn Memory,
     /// The latest first.
     recent: [Region; CACHED_REGIONS],
 }
@@ -200,7 +200,7 @@ impl Group<'_, '_> {
     }
 
     /// Notes an access, to tell threads that work from threads that wait for others.
-    fn note(&mut self, space: Space, polled: bool, changed: bool) {
+    pub(super) fn note(&mut self, space: Space, polled: bool, changed: bool) {
         if changed && matches!(space, Space::Global | Space::Shared) {
             self.warp.polls = 0;
             self.block.changed_global |= matches!(space, Space::Global);

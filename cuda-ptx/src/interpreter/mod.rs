@@ -17,9 +17,12 @@ mod memory;
 mod order;
 mod printf;
 mod program;
+mod sampler;
 mod special;
+mod surface;
 #[cfg(test)]
 mod tests;
+mod texture;
 mod warp;
 
 use std::cell::RefCell;
@@ -28,6 +31,7 @@ use std::fmt;
 pub use grid::launch;
 pub use heap::Heap;
 pub use program::{Kernel, Parameter, Program};
+pub use texture::{AddressMode, Channel, Texels, Texture};
 
 /// One allocation that a kernel may touch.
 #[derive(Clone, Copy, Debug)]
@@ -43,11 +47,23 @@ pub struct Region {
 /// Device memory as a kernel sees it. Addresses from 2^56 up belong to the interpreter.
 ///
 /// # Safety
-/// Each region returned stays valid for reads and writes of `len` bytes until [`launch`] returns.
-/// `find` does not start another launch.
+/// Each region returned stays valid for reads and writes of `len` bytes until [`launch`] returns, and so does
+/// each row of all [`Texels`]. No method starts another launch.
 pub unsafe trait Memory {
     /// Returns the allocation that holds `address`. The interpreter caches the answers during a launch.
     fn find(&self, address: u64) -> Option<Region>;
+
+    /// Returns the texture that `object` names, if it and its memory are alive.
+    fn texture(&self, object: u64) -> Option<Texture> {
+        let _ = object;
+        None
+    }
+
+    /// Returns the memory of the surface that `object` names, if both are alive.
+    fn surface(&self, object: u64) -> Option<Texels> {
+        let _ = object;
+        None
+    }
 }
 
 /// What to run. The caller checks the grid, the block and the size of shared memory against the limits of the device

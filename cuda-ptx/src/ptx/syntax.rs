@@ -139,6 +139,8 @@ pub(crate) enum Operand<'a> {
     Sum(Box<Self>, u64),
     /// `[a]`.
     Address(Box<Self>),
+    /// `[object, coordinates]`, in a texture or a surface.
+    Texel(Box<[Self; 2]>),
     /// `{a, b}`.
     Vector(Vec<Self>),
     /// `(a, b)`.
@@ -147,7 +149,8 @@ pub(crate) enum Operand<'a> {
     Pair(Box<[Self; 2]>),
     /// An index into [`Body::labels`].
     Label(usize),
-    /// A form that is not modelled: a texture or surface, a byte selector, or an array with a register as index.
+    /// A form that is not modelled: a texture or surface reference, a sampler, a byte selector, or an array with a
+    /// register as index.
     Opaque,
 }
 

@@ -6,6 +6,7 @@ pub(crate) use super::contexts::{context::*, peer::*, primary::*};
 pub(crate) use super::devices::{attributes::*, device::*, init::*, messages::*};
 pub(crate) use super::graphs::{capture::*, dot::*, graph::*, node::*};
 pub(crate) use super::memory::{allocate::*, copy::*, fill::*, host_memory::*, ipc::*, pointer::*, pool::*};
+pub(crate) use super::memory::{array::*, texture::*};
 pub(crate) use super::streams::{event::*, stream::*};
 use crate::entry::also_with_suffix;
 

@@ -12,7 +12,7 @@
 //! | [`state`] | The tables of those objects, the lock, and `Sim`, which stands for one call |
 //! | [`devices`] | Initialisation and the queries of devices |
 //! | [`streams`] | Streams, events, the rules of capture, and the running of queued work |
-//! | [`memory`] | Allocation, copies, memsets, pools and IPC |
+//! | [`memory`] | Allocation, copies, memsets, pools, IPC, arrays and textures |
 //! | [`code`] | Modules, libraries, the linker and launches |
 //! | [`graphs`] | Graphs, and the calls that begin and end a capture |
 //! | [`contexts`] | Contexts, whose destruction ends objects of every other layer |

@@ -38,6 +38,12 @@ pub enum ResourceKind {
     Kernel,
     /// A handle of a library such as cuBLAS, or any other [`Owner`](crate::extend::Owner).
     LibraryHandle,
+    /// An [`Array`](crate::Array).
+    Array,
+    /// A [`Texture`](crate::Texture) and its clones.
+    Texture,
+    /// A [`Surface`](crate::Surface).
+    Surface,
 }
 
 /// One line of the ledger; see [`live`](super::live).
@@ -100,6 +106,9 @@ impl fmt::Display for Resource {
             ResourceKind::Module => "module",
             ResourceKind::Kernel => "kernel",
             ResourceKind::LibraryHandle => "library handle",
+            ResourceKind::Array => "array",
+            ResourceKind::Texture => "texture",
+            ResourceKind::Surface => "surface",
         })?;
         if self.bytes > 0 {
             write!(f, " of {}", Bytes(self.bytes))?;

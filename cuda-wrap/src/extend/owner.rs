@@ -6,7 +6,7 @@ use std::ops::Deref;
 use std::sync::Arc;
 
 use crate::cleanup::{
-    self, Entry, Owned, Release, Resource, ResourceKind, Retained, first_error, release_foreign,
+    self, Entry, Key, Owned, Release, Resource, ResourceKind, Retained, first_error, release_foreign,
 };
 use crate::context::Context;
 use crate::error::Result;
@@ -93,8 +93,12 @@ impl<H: RawHandle, P: Parent> Owner<H, P> {
     /// on the device, and waits as they do.
     #[track_caller]
     pub fn new(parent: &P, create: impl FnOnce() -> Result<H>) -> Result<Self> {
-        let (about, context) =
-            (Resource::here(ResourceKind::LibraryHandle).with_name(H::NAME), parent.context());
+        Self::listed_as(parent, Resource::here(ResourceKind::LibraryHandle).with_name(H::NAME), create)
+    }
+
+    /// Like [`new`](Self::new), for a handle of ours that has a kind of its own in the ledger.
+    pub(crate) fn listed_as(parent: &P, about: Resource, create: impl FnOnce() -> Result<H>) -> Result<Self> {
+        let context = parent.context();
         // Otherwise a program that drops such handles only in callbacks would pile them up.
         if H::WAITS_FOR_CONTEXT {
             context.release_all()
@@ -134,6 +138,10 @@ impl<H: RawHandle, P: Parent> Owner<H, P> {
     /// that need it, the error is [`InUse`](crate::ErrorKind::InUse) and names them.
     pub fn close(self) -> Result<()> {
         cleanup::close_shared(self.0)
+    }
+
+    pub(crate) fn key(&self) -> Key {
+        Key::of(&self.0)
     }
 
     pub(super) fn retained_by(&self, holder: Resource) -> Retained {

@@ -1,6 +1,7 @@
 //! A builder for arguments that are known only at run time.
 
 use std::ffi::c_void;
+use std::panic::RefUnwindSafe;
 use std::{fmt, iter, ptr};
 
 use bytemuck::{NoUninit, Pod};
@@ -10,16 +11,17 @@ use super::inline_vec::InlineVec;
 use super::{Kernel, LaunchConfig};
 use crate::error::Result;
 use crate::memory::{DeviceSlice, Memory};
-use crate::stream::{Access, Stream};
+use crate::stream::{Access, Stream, Uses};
 
 /// So many arguments, of so many words together, need no heap.
 const INLINE_ARGS: usize = 32;
 const INLINE_WORDS: usize = 64;
+const INLINE_OBJECTS: usize = 4;
 
 /// The arguments of [`Kernel::launch_list`], added one by one in the order of the parameters.
 ///
-/// It allocates nothing for up to 32 arguments of 512 bytes together, each rounded up to a multiple of 8. A longer
-/// list moves to the heap. A list can be launched any number of times.
+/// It allocates nothing for up to 32 arguments of 512 bytes together, each rounded up to a multiple of 8, of which
+/// four can be textures or surfaces. A longer list moves to the heap. A list can be launched any number of times.
 ///
 /// ```
 /// use cuda_wrap::{ArgList, Context, LaunchConfig, Untyped};
@@ -56,6 +58,12 @@ pub struct ArgList<'a> {
     sizes: InlineVec<usize, INLINE_ARGS>,
     /// `None` only fills the unused places.
     buffers: InlineVec<Option<(&'a Memory, Access)>, INLINE_ARGS>,
+    objects: InlineVec<Option<&'a dyn Object>, INLINE_OBJECTS>,
+}
+
+/// An argument that declares its own uses, such as a texture.
+pub(crate) trait Object: Sync + RefUnwindSafe {
+    fn declare(&self, uses: &mut Uses<'_, '_>);
 }
 
 impl<'a> ArgList<'a> {
@@ -63,7 +71,12 @@ impl<'a> ArgList<'a> {
     #[inline]
     #[must_use]
     pub fn new() -> Self {
-        Self { words: InlineVec::new(0), sizes: InlineVec::new(0), buffers: InlineVec::new(None) }
+        Self {
+            words: InlineVec::new(0),
+            sizes: InlineVec::new(0),
+            buffers: InlineVec::new(None),
+            objects: InlineVec::new(None),
+        }
     }
 
     /// Adds a number, a struct or a [`DevicePtr`](crate::DevicePtr), which may be null.
@@ -102,6 +115,11 @@ impl<'a> ArgList<'a> {
         self.value(address)
     }
 
+    pub(crate) fn object(&mut self, raw: u64, object: &'a dyn Object) -> &mut Self {
+        self.objects.push(Some(object));
+        self.value(raw)
+    }
+
     /// The bytes of each argument.
     fn params(&self) -> impl Iterator<Item = &[u8]> {
         let (mut rest, mut sizes) = (&*self.words, self.sizes.iter());
@@ -134,6 +152,7 @@ impl<S> Kernel<S> {
         unsafe {
             self.enqueue(stream, &config, &mut params, |uses| {
                 args.buffers.iter().flatten().for_each(|&(memory, access)| uses.add(memory, access));
+                args.objects.iter().flatten().for_each(|object| object.declare(uses));
             })
         }
     }

@@ -56,6 +56,7 @@ pub(super) mod sealed {
 /// | `*mut T` | `&mut` of a [`Buffer`], [`Managed`], [`Mapping`](crate::ipc::Mapping), [`Pitched`] or [`DeviceSlice`]; a [`ViewMut`]; a [`DevicePtr`] |
 /// | `*const T` | The same, `&` of them, and a [`View`] |
 /// | `*mut c_void`, `*const c_void` | The same buffers, of any element type, inside [`AsVoid`] |
+/// | `u64` for a texture or surface object | `&` of a [`Texture`](crate::Texture); `&mut` of a [`Surface`](crate::Surface) |
 /// | Any pointer | An `Option` of its argument; `None` is null |
 ///
 /// To derive `Pod`, depend on `bytemuck` with its feature `derive`.

@@ -14,6 +14,7 @@ use std::sync::Arc;
 use std::{fmt, ptr};
 
 pub use arg_list::ArgList;
+pub(crate) use arg_list::Object;
 pub(crate) use args::pointer_args;
 pub use args::{Arg, Args, AsVoid, Signature, Untyped};
 pub(crate) use config::DriverShape;

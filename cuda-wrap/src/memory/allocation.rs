@@ -67,6 +67,59 @@ pub(super) fn allocate_linear(bytes: usize) -> Result<CUdeviceptr> {
     fetch(|address| unsafe { checked::cuMemAlloc_v2(address, bytes) })
 }
 
+/// Allocates `bytes` of device memory that is no [`Allocation`], as [`Allocation::plain`] would. They count against
+/// the memory limit until the reservation drops. The context must be current.
+pub(crate) fn allocate_plain<T>(
+    context: &Context,
+    bytes: usize,
+    allocate: impl FnMut() -> Result<T>,
+) -> Result<(T, Reservation)> {
+    prepare_for_plain(context)?;
+    within_limit(context, bytes, allocate)
+}
+
+fn prepare_for_plain(context: &Context) -> Result<()> {
+    // Otherwise a program that drops such memory only in callbacks would pile it up.
+    context.release_all();
+    if context.device().memory_limit().is_some() {
+        // What the pool keeps counts as held.
+        Reserves::of(context).trim(context)?;
+    }
+    Ok(())
+}
+
+/// Counts `bytes` against the memory limit and calls `allocate`, again after making room if the device is full.
+fn within_limit<T>(
+    context: &Context,
+    bytes: usize,
+    mut allocate: impl FnMut() -> Result<T>,
+) -> Result<(T, Reservation)> {
+    let reserve = || context.device().budget().reserve(bytes);
+    let reservation = reserve().or_else(|_| {
+        context.release_all();
+        reserve()
+    })?;
+    let out_of_memory =
+        |outcome: &Result<_>| matches!(outcome, Err(error) if error.kind() == ErrorKind::OutOfMemory);
+    let mut outcome = allocate();
+    if out_of_memory(&outcome) && Reserves::of(context).make_room(context, bytes)? {
+        outcome = allocate();
+    }
+    if out_of_memory(&outcome) {
+        let (requested, device) = (Bytes(bytes), context.device());
+        let cause = match context.memory_info() {
+            Ok(info) => format!(
+                "requested {requested}, but {device} has {} free of {}",
+                Bytes(info.free),
+                Bytes(info.total)
+            ),
+            Err(_) => format!("requested {requested} on {device}"),
+        };
+        outcome = outcome.map_err(|error| error.with_cause(cause));
+    }
+    Ok((outcome?, reservation))
+}
+
 impl Allocation {
     /// # Safety
     ///
@@ -92,12 +145,7 @@ impl Allocation {
         backing: Backing,
         allocate: impl FnMut() -> Result<CUdeviceptr>,
     ) -> Result<Memory> {
-        // Otherwise a program that drops such memory only in callbacks would pile it up.
-        context.release_all();
-        if context.device().memory_limit().is_some() {
-            // What the pool keeps counts as held.
-            Reserves::of(context).trim(context)?;
-        }
+        prepare_for_plain(context)?;
         Self::new(context, about, backing, allocate)
     }
 
@@ -145,38 +193,16 @@ impl Allocation {
         context: &Context,
         about: Resource,
         backing: Backing,
-        mut allocate: impl FnMut() -> Result<CUdeviceptr>,
+        allocate: impl FnMut() -> Result<CUdeviceptr>,
     ) -> Result<Memory> {
         let bytes = about.bytes();
         if bytes == 0 {
             // SAFETY: there are no bytes.
             return Ok(unsafe { Self::wrap(context, 0, Backing::Empty, None, about) });
         }
-        let reserve = || context.device().budget().reserve(bytes);
-        let reservation = reserve().or_else(|_| {
-            context.release_all();
-            reserve()
-        })?;
-        let out_of_memory =
-            |outcome: &Result<_>| matches!(outcome, Err(error) if error.kind() == ErrorKind::OutOfMemory);
-        let mut outcome = allocate();
-        if out_of_memory(&outcome) && Reserves::of(context).make_room(context, bytes)? {
-            outcome = allocate();
-        }
-        if out_of_memory(&outcome) {
-            let (requested, device) = (Bytes(bytes), context.device());
-            let cause = match context.memory_info() {
-                Ok(info) => format!(
-                    "requested {requested}, but {device} has {} free of {}",
-                    Bytes(info.free),
-                    Bytes(info.total)
-                ),
-                Err(_) => format!("requested {requested} on {device}"),
-            };
-            outcome = outcome.map_err(|error| error.with_cause(cause));
-        }
+        let (address, reservation) = within_limit(context, bytes, allocate)?;
         // SAFETY: the driver has just allocated it.
-        Ok(unsafe { Self::wrap(context, outcome?, backing, Some(reservation), about) })
+        Ok(unsafe { Self::wrap(context, address, backing, Some(reservation), about) })
     }
 
     fn free_when_idle(&self, free: Free) -> Result<()> {

@@ -173,7 +173,7 @@ impl Context {
     }
 
     #[track_caller]
-    fn setup_stream(&self) -> Result<Stream> {
+    pub(crate) fn setup_stream(&self) -> Result<Stream> {
         let about = Resource::here(ResourceKind::Stream);
         self.call(|| Stream::service(self, Service::Setup, about))
     }

@@ -32,25 +32,26 @@ mod upload;
 
 use std::ops::{Bound, Range, RangeBounds};
 
-pub(crate) use allocation::{Allocation, Backing, Memory};
+pub(crate) use allocation::{Allocation, Backing, Memory, allocate_plain};
 pub use buffer::Buffer;
 pub use managed::Managed;
 pub use pinned::Pinned;
 pub use pitched::Pitched;
 pub use place::{Destination, Source};
-pub(crate) use place::{by_deref, sealed};
+pub(crate) use place::{Place, by_deref, sealed};
 pub use placement::{Advice, MemoryLocation};
 pub use pointer::{DevicePtr, PtrGuard};
 pub use pool::PoolUsage;
 pub use refused::Refused;
 pub use registered::Registered;
+pub(crate) use rows::Shape;
 pub use rows::{Rows, RowsMut};
 pub use shared::SharedBuffer;
 pub use slice::{DeviceSlice, View, ViewMut};
 pub(crate) use slice::{Span, derefs_to_slice};
 pub use transfer::{Transfer, TransferError};
 #[cfg(feature = "runtime")]
-pub(crate) use {buffer::about, copy::declare, place::Place};
+pub(crate) use {buffer::about, copy::declare};
 
 use crate::error::{Error, ErrorKind, Result};
 
@@ -71,7 +72,7 @@ pub(crate) fn byte_size<T>(len: usize) -> Result<usize> {
 }
 
 /// Checks a range against a length; `unit` names what they count.
-fn resolve(range: impl RangeBounds<usize>, len: usize, unit: &str) -> Result<Range<usize>> {
+pub(crate) fn resolve(range: impl RangeBounds<usize>, len: usize, unit: &str) -> Result<Range<usize>> {
     let start = match range.start_bound() {
         Bound::Included(&start) => start as u128,
         Bound::Excluded(&start) => start as u128 + 1,

@@ -51,7 +51,7 @@ impl Place<'_> {
         }
     }
 
-    pub(super) fn declare(self, uses: &mut Uses<'_, '_>, access: Access) {
+    pub(crate) fn declare(self, uses: &mut Uses<'_, '_>, access: Access) {
         if let Self::Device(memory, _) = self {
             uses.add(memory, access);
         }

@@ -15,25 +15,25 @@ use crate::error::{Error, ErrorKind, Result};
 use crate::stream::{Stream, Work};
 
 #[derive(Clone, Copy, Debug)]
-pub(super) struct Shape {
+pub(crate) struct Shape {
     /// In elements.
-    pub(super) width: usize,
-    pub(super) height: usize,
+    pub(crate) width: usize,
+    pub(crate) height: usize,
     /// In bytes.
-    pub(super) pitch: usize,
+    pub(crate) pitch: usize,
 }
 
 /// A rectangle of elements on the host or the device, for [`Stream::copy_2d`] to read.
 #[derive(Clone, Copy)]
 pub struct Rows<'a, T> {
-    place: Place<'a>,
-    shape: Shape,
+    pub(crate) place: Place<'a>,
+    pub(crate) shape: Shape,
     _elements: PhantomData<fn() -> T>,
 }
 
 /// A rectangle of elements on the host or the device, for [`Stream::copy_2d`] to write.
 #[derive(Debug)]
-pub struct RowsMut<'a, T>(pub(super) Rows<'a, T>);
+pub struct RowsMut<'a, T>(pub(crate) Rows<'a, T>);
 
 impl<'a, T: Pod> Rows<'a, T> {
     /// Sees `elements` as `height` rows of `width`, with no gaps. For rows with gaps, take a

@@ -13,6 +13,7 @@ mod memory;
 mod placement;
 mod pool;
 mod storage;
+mod textures;
 mod work;
 
 use cuda_wrap::Result;
@@ -61,6 +62,8 @@ table! {
     4 memory::use_managed_and_pitched,
     4 placement::prefetch_and_advise where placement::has_hints,
     10 pool::set_and_read,
+    4 textures::pass_through_an_array,
+    4 textures::pass_through_pitched_memory,
     1 memory::copy_in_stages,
     8 memory::pass_a_buffer_through_c,
     200 graphs::capture_and_replay,

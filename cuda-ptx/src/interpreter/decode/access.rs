@@ -18,7 +18,7 @@ const SCOPES: &str = "cta cluster gpu sys";
 const VECTORS: [(&str, usize); 3] = [("v2", 2), ("v4", 4), ("v8", 8)];
 
 /// The elements of an operand, which is a vector if `count` is given.
-fn elements<'a>(operand: &'a Operand<'a>, count: Option<usize>) -> Result<&'a [Operand<'a>]> {
+pub(super) fn elements<'a>(operand: &'a Operand<'a>, count: Option<usize>) -> Result<&'a [Operand<'a>]> {
     match (operand, count) {
         (_, None) => Ok(std::slice::from_ref(operand)),
         (Operand::Vector(elements), Some(count)) if elements.len() == count => Ok(elements),

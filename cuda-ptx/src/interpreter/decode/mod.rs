@@ -12,6 +12,7 @@ mod integer;
 mod opcodes;
 mod operands;
 mod synchronise;
+mod texture;
 mod video;
 
 use std::collections::BTreeSet;

@@ -3,9 +3,9 @@
 use super::{Decoder, Refusal, Result, invalid, lists};
 use crate::interpreter::code::Operation;
 
-/// Tensor cores, textures, clusters and two of the video instructions.
+/// Tensor cores, some of the texture instructions, clusters and two of the video instructions.
 const UNSUPPORTED_OPCODES: &str = "mma wmma wgmma tcgen05 ldmatrix stmatrix movmatrix setmaxnreg tensormap \
-    tex tld4 txq suld sust sured suq istypep mapa getctarank clusterlaunchcontrol multimem vmad vset";
+    tld4 txq sured suq istypep mapa getctarank clusterlaunchcontrol multimem vmad vset";
 
 /// Modifiers that put an instruction out of scope.
 fn is_unsupported(opcode: &str, modifier: &str) -> bool {
@@ -61,6 +61,8 @@ impl Decoder<'_> {
             "ld" | "ldu" => self.load(),
             "st" => self.store(),
             "atom" | "red" => self.atomic(),
+            "tex" => self.texture(),
+            "suld" | "sust" => self.surface(),
             "cp" => self.copy(),
             "cvta" => self.convert_address(),
             "isspacep" => self.is_in_space(),

@@ -157,7 +157,7 @@ impl<'a> Decoder<'a> {
 
     /// Decodes `[a]` for an access to `space`.
     pub(super) fn address(&mut self, operand: &Operand<'_>, space: Space, polls: bool) -> Result<Address> {
-        if let Operand::Opaque = operand {
+        if let Operand::Opaque | Operand::Texel(_) = operand {
             return Err(Refusal::Unsupported);
         }
         let Operand::Address(inner) = operand else { return invalid("an address in brackets is needed") };

@@ -66,7 +66,7 @@ impl<'a> Parser<'a> {
         self.advance();
         Ok(match <[_; 1]>::try_from(self.list_until(']', Self::operand)?) {
             Ok([inner]) => Operand::Address(Box::new(inner)),
-            Err(_) => Operand::Opaque,
+            Err(parts) => parts.try_into().map_or(Operand::Opaque, Operand::Texel),
         })
     }
 

@@ -67,6 +67,8 @@ impl Sim {
                 self.note_end(object, "its context was destroyed");
             }
             self.remove_module(object, "its context was destroyed");
+            self.remove_array(object, "its context was destroyed");
+            self.textures.remove(&object);
             if let Some(event) = self.events.get_mut(&object) {
                 event.orphan();
             }

@@ -10,35 +10,39 @@ use crate::driver::objects::work::Work;
 use crate::driver::prelude::*;
 use crate::driver::state::Sim;
 
-/// The target, the source and the size of a 2-D or 3-D copy. Nothing is checked of an empty one.
-fn described(copy: &CUDA_MEMCPY3D) -> Status<Option<(End, End, Extent)>> {
-    let extent = Extent { width: copy.WidthInBytes, height: copy.Height, depth: copy.Depth };
-    if extent.is_empty() {
-        return Ok(None);
-    }
-    let (to, from) = (
-        (copy.dstMemoryType, copy.dstHost.cast_const(), copy.dstDevice),
-        (copy.srcMemoryType, copy.srcHost, copy.srcDevice),
-    );
-    let to = End::described(
-        to,
-        [copy.dstPitch, copy.dstHeight],
-        [copy.dstXInBytes, copy.dstY, copy.dstZ],
-        extent,
-    )?;
-    let from = End::described(
-        from,
-        [copy.srcPitch, copy.srcHeight],
-        [copy.srcXInBytes, copy.srcY, copy.srcZ],
-        extent,
-    )?;
-    Ok(Some((to, from, extent)))
-}
-
 impl Sim {
+    /// The target, the source and the size of a 2-D or 3-D copy. Nothing is checked of an empty one.
+    fn described(&self, copy: &CUDA_MEMCPY3D) -> Status<Option<(End, End, Extent)>> {
+        let extent = Extent { width: copy.WidthInBytes, height: copy.Height, depth: copy.Depth };
+        if extent.is_empty() {
+            return Ok(None);
+        }
+        let end = |memory: (CUmemorytype, _, _), array, strides, corner| match memory.0 {
+            CUmemorytype::CU_MEMORYTYPE_ARRAY => self.end_in_array(array, corner, extent),
+            _ => End::described(memory, strides, corner, extent),
+        };
+        let to = end(
+            (copy.dstMemoryType, copy.dstHost.cast_const(), copy.dstDevice),
+            copy.dstArray,
+            [copy.dstPitch, copy.dstHeight],
+            [copy.dstXInBytes, copy.dstY, copy.dstZ],
+        )?;
+        let from = end(
+            (copy.srcMemoryType, copy.srcHost, copy.srcDevice),
+            copy.srcArray,
+            [copy.srcPitch, copy.srcHeight],
+            [copy.srcXInBytes, copy.srcY, copy.srcZ],
+        )?;
+        Ok(Some((to, from, extent)))
+    }
+
     pub fn place(&self, end: End, extent: Extent) -> Status<Place> {
         let (address, span, End { pitch, rows, corner, .. }) = (end.start.address(), extent.span(end)?, end);
         let reach = corner.checked_add(span).ok_or(INVALID_VALUE)?;
+        if let Some(array) = end.array {
+            let storage = self.arrays[&array].storage.clone();
+            return Ok(Place { storage, offset: corner, span, pitch, rows, kind: Some(Kind::Plain) });
+        }
         if end.on_device || DEVICE_ADDRESSES.contains(&address) || self.allocation(address).is_ok() {
             let (memory, offset) = self.range(address, reach)?;
             return Ok(Place {
@@ -113,12 +117,12 @@ impl Sim {
     }
 
     pub fn described_transfer(&self, copy: &CUDA_MEMCPY3D) -> Status<Transfer> {
-        let (to, from, extent) = described(copy)?.ok_or(INVALID_VALUE)?;
+        let (to, from, extent) = self.described(copy)?.ok_or(INVALID_VALUE)?;
         self.transfer(to, from, extent)
     }
 
     fn copy_3d(&mut self, copy: &CUDA_MEMCPY3D, stream: Option<CUstream>) -> Status {
-        match described(copy)? {
+        match self.described(copy)? {
             Some((to, from, extent)) => self.copy(to, from, extent, stream),
             None => self.stream_for_work(stream.unwrap_or(null_mut())).map(drop),
         }
@@ -129,8 +133,8 @@ impl Sim {
             ($($field:ident)*) => { CUDA_MEMCPY3D { $($field: copy.$field,)* Depth: 1, ..Default::default() } };
         }
         let copy = with_one_slice! {
-            srcMemoryType srcHost srcDevice srcPitch srcXInBytes srcY
-            dstMemoryType dstHost dstDevice dstPitch dstXInBytes dstY WidthInBytes Height
+            srcMemoryType srcHost srcDevice srcArray srcPitch srcXInBytes srcY
+            dstMemoryType dstHost dstDevice dstArray dstPitch dstXInBytes dstY WidthInBytes Height
         };
         self.copy_3d(&copy, stream)
     }

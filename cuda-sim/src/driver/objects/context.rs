@@ -19,7 +19,7 @@ pub(crate) struct Context {
     pub busy: BTreeSet<Handle>,
     /// How many threads are in `cuCtxSynchronize`.
     pub waiters: usize,
-    /// The streams, events and modules that end with the context.
+    /// The streams, events, modules, arrays and textures that end with the context.
     pub objects: BTreeSet<Handle>,
     /// The allocations that end with the context.
     pub memory: BTreeSet<u64>,

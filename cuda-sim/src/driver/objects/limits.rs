@@ -4,6 +4,16 @@ pub(crate) const MAX_THREADS_PER_BLOCK: u32 = 1024;
 pub(crate) const MAX_BLOCK: [u32; 3] = [1024, 1024, 64];
 pub(crate) const MAX_GRID: [u32; 3] = [i32::MAX as u32, 65535, 65535];
 pub(crate) const MAX_PITCH: u32 = i32::MAX as u32;
+/// The largest arrays of one, two and three dimensions, and the other shape that the last can have.
+pub(crate) const MAX_ARRAY: [[u32; 3]; 4] =
+    [[131_072, 1, 1], [131_072, 65536, 1], [16384; 3], [8192, 8192, 32768]];
+/// By the number of dimensions.
+pub(crate) const MAX_SURFACE: [[u32; 3]; 3] = [[32768, 1, 1], MAX_ARRAY[1], MAX_ARRAY[2]];
+pub(crate) const MAX_LINEAR_TEXTURE: u32 = 1 << 28;
+/// The width, the height and the pitch.
+pub(crate) const MAX_PITCHED_TEXTURE: [u32; 3] = [131_072, 65000, 2_097_120];
+pub(crate) const TEXTURE_ALIGNMENT: u32 = 512;
+pub(crate) const TEXTURE_PITCH_ALIGNMENT: u32 = 32;
 pub(crate) const SHARED_PER_BLOCK: u32 = 48 << 10;
 pub(crate) const SHARED_PER_BLOCK_OPT_IN: u32 = 227 << 10;
 pub(crate) const SHARED_RESERVED_PER_BLOCK: u32 = 1 << 10;

@@ -8,6 +8,7 @@
 //! therefore run much later, or many times as the node of a graph, even if the program has freed its memory.
 
 pub(crate) mod allocation;
+pub(crate) mod array;
 pub(crate) mod capture;
 pub(crate) mod context;
 pub(crate) mod device;
@@ -24,5 +25,6 @@ pub(crate) mod pool;
 pub(crate) mod queue;
 pub(crate) mod routine;
 pub(crate) mod stream;
+pub(crate) mod texture;
 pub(crate) mod transfer;
 pub(crate) mod work;

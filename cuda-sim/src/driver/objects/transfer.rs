@@ -45,11 +45,13 @@ pub(crate) struct End {
     pub corner: usize,
     /// It must be memory that the driver knows.
     pub on_device: bool,
+    /// The array that it lies in, if any; `start` is then null.
+    pub array: Option<Handle>,
 }
 
 impl End {
     pub fn new(start: Pointer, pitch: usize, on_device: bool) -> Self {
-        Self { start, pitch, rows: 0, corner: 0, on_device }
+        Self { start, pitch, rows: 0, corner: 0, on_device, array: None }
     }
 
     pub fn device(start: Pointer) -> Self {
@@ -76,7 +78,6 @@ impl End {
         let base = match kind {
             CUmemorytype::CU_MEMORYTYPE_HOST => host as u64,
             CUmemorytype::CU_MEMORYTYPE_DEVICE | CUmemorytype::CU_MEMORYTYPE_UNIFIED => device,
-            // No array can be created.
             _ => return Err(INVALID_VALUE),
         };
         let fit = |given, least| {
@@ -86,8 +87,7 @@ impl End {
             (fit(pitch, x.saturating_add(extent.width))?, fit(rows, y.saturating_add(extent.height))?);
         // SAFETY: the caller vouches for the box that the structure describes.
         let start = unsafe { Pointer::convert(base) }?;
-        let end =
-            Self { start, pitch, rows, corner: 0, on_device: kind == CUmemorytype::CU_MEMORYTYPE_DEVICE };
+        let end = Self { rows, ..Self::new(start, pitch, kind == CUmemorytype::CU_MEMORYTYPE_DEVICE) };
         Ok(Self { corner: end.offset(corner)?, ..end })
     }
 }

@@ -11,6 +11,7 @@ mod allocations;
 mod call;
 mod pools;
 mod tables;
+mod textures;
 
 pub(crate) use call::{PROGRESS, Sim};
 pub(crate) use tables::State;

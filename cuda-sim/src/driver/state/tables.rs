@@ -5,6 +5,7 @@ use std::sync::{LazyLock, Mutex, MutexGuard};
 
 use crate::driver::backing::address_space::AddressSpace;
 use crate::driver::objects::allocation::Allocation;
+use crate::driver::objects::array::CudaArray;
 use crate::driver::objects::capture::Capture;
 use crate::driver::objects::context::{Context, Thread};
 use crate::driver::objects::device::Device;
@@ -17,6 +18,7 @@ use crate::driver::objects::module::{Library, Module};
 use crate::driver::objects::pool::Pool;
 use crate::driver::objects::queue::Unattended;
 use crate::driver::objects::stream::Stream;
+use crate::driver::objects::texture::Texture;
 use crate::driver::prelude::*;
 use crate::process::{ThreadId, lock};
 
@@ -42,6 +44,9 @@ pub(crate) struct State {
     pub executables: BTreeMap<Handle, Executable>,
     /// Memory of every kind, by its first address.
     pub allocations: BTreeMap<u64, Allocation>,
+    pub arrays: BTreeMap<Handle, CudaArray>,
+    /// Texture and surface objects.
+    pub textures: BTreeMap<Handle, Texture>,
     pub addresses: AddressSpace,
     pub exports: Exports,
     pub unattended: Unattended,

@@ -2,7 +2,7 @@
 
 use std::time::Instant;
 
-use cuda_ptx::{Launch, Memory, Region};
+use cuda_ptx::{Launch, Memory, Region, Texels, Texture};
 
 use crate::driver::objects::launch::KernelRun;
 use crate::driver::objects::routine::{Memory as RoutineMemory, Routine};
@@ -41,14 +41,24 @@ struct Reach<'a> {
     observers: &'a Observers,
 }
 
-// SAFETY: the state is locked and borrowed for the whole launch, so no storage is freed or moved. `find` only
-// reads the tables.
+// SAFETY: the state is locked and borrowed for the whole launch, so no storage is freed or moved. The methods
+// only read the tables.
 unsafe impl Memory for Reach<'_> {
     fn find(&self, address: u64) -> Option<Region> {
         let (start, memory) = self.state.overlapping(address, 1)?;
         self.state.can_access(self.context, memory).then_some(())?;
         let host = memory.storage.access(0..memory.len(), "a kernel", self.observers).ok()?;
         Some(Region { start, len: memory.len() as u64, host })
+    }
+
+    fn texture(&self, object: u64) -> Option<Texture> {
+        let (texture, texels) = self.state.texels(object, self.context, self.observers)?;
+        Some(texture.sampling.as_ref()?.over(texels))
+    }
+
+    fn surface(&self, object: u64) -> Option<Texels> {
+        let (surface, texels) = self.state.texels(object, self.context, self.observers)?;
+        surface.sampling.is_none().then_some(texels)
     }
 }
 

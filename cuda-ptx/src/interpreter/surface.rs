@@ -1,0 +1,104 @@
+//! The step that reads or writes a surface.
+
+use std::slice;
+
+use super::code::{Register, Source, Space};
+use super::execute::Group;
+use super::texture::{Texels, find};
+use super::warp::Lanes;
+use super::{FaultKind, Outcome, Stop};
+
+/// `suld.b` or `sust.b`.
+pub(super) struct SurfaceAccess {
+    pub object: Source,
+    /// One for each dimension. The first counts bytes.
+    pub coordinates: Box<[Source]>,
+    pub values: Values,
+    /// The size of each value.
+    pub bytes: usize,
+    pub outside: Outside,
+}
+
+pub(super) enum Values {
+    Load(Box<[Register]>),
+    Store(Box<[Source]>),
+}
+
+/// What an access outside the surface does.
+#[derive(Clone, Copy)]
+pub(super) enum Outside {
+    Trap,
+    Clamp,
+    /// A load gives zeros, and a store does nothing.
+    Zero,
+}
+
+impl Group<'_, '_> {
+    pub(super) fn access_surface(&mut self, lanes: Lanes, access: &SurfaceAccess) -> Outcome {
+        let size = access.bytes
+            * match &access.values {
+                Values::Load(results) => results.len(),
+                Values::Store(sources) => sources.len(),
+            };
+        let mut last = None;
+        for lane in lanes {
+            let (object, memory) = (self.read(access.object, lane), self.grid.regions.memory);
+            let texels = find(&mut last, object, "surface", lane, |object| memory.surface(object))?;
+            let mut at = [0; 3];
+            for (coordinate, &source) in at.iter_mut().zip(&access.coordinates) {
+                *coordinate = self.read(source, lane) as i32;
+            }
+            let mut nowhere = [0; 32];
+            let bytes = match locate(&texels, at, size, access.outside, lane)? {
+                // SAFETY: the bytes are within a row, which `Memory` keeps valid.
+                Some(host) => unsafe { slice::from_raw_parts_mut(host, size) },
+                None => &mut nowhere[..size],
+            };
+            for (index, bytes) in bytes.chunks_mut(access.bytes).enumerate() {
+                match &access.values {
+                    Values::Load(results) => {
+                        let value = bytes.iter().rfold(0, |value, &byte| value << 8 | u64::from(byte));
+                        self.write(results[index], lane, value);
+                    }
+                    Values::Store(sources) => {
+                        bytes.copy_from_slice(&self.read(sources[index], lane).to_le_bytes()[..access.bytes]);
+                    }
+                }
+            }
+        }
+        self.note(Space::Global, false, matches!(access.values, Values::Store(_)));
+        Ok(())
+    }
+}
+
+/// The host address of `size` bytes, or `None` if the access has no effect.
+fn locate(
+    texels: &Texels,
+    at: [i32; 3],
+    size: usize,
+    outside: Outside,
+    lane: usize,
+) -> Outcome<Option<*mut u8>> {
+    let ([width, height, depth], [x, y, z]) = (texels.extent, at);
+    let row_bytes = width * texels.element_bytes();
+    if x % size as i32 != 0 {
+        let cause =
+            format!("misaligned access of {size} bytes at byte {x} of a surface's row; x counts bytes");
+        return Err(Stop::new(FaultKind::Misaligned, lane, cause));
+    }
+    let (wanted, counts) = ([x / size as i32, y, z].map(i64::from), [row_bytes / size, height, depth]);
+    let nearest = [0, 1, 2].map(|axis| wanted[axis].min(counts[axis] as i64 - 1).max(0));
+    let host =
+        || texels.row(nearest[1] as usize, nearest[2] as usize).wrapping_add(nearest[0] as usize * size);
+    match outside {
+        _ if counts[0] > 0 && nearest == wanted => Ok(Some(host())),
+        Outside::Clamp if counts[0] > 0 => Ok(Some(host())),
+        Outside::Clamp | Outside::Zero => Ok(None),
+        Outside::Trap => {
+            let cause = format!(
+                "access of {size} bytes at ({x}, {y}, {z}), outside a surface of {row_bytes} bytes x {height} x {depth}"
+            );
+            Err(Stop::new(FaultKind::IllegalAddress, lane, cause))
+        }
+    }
+}

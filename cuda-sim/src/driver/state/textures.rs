@@ -1,0 +1,38 @@
+//! Finds the memory of a texture or a surface, and releases arrays.
+
+use cuda_ptx::Texels;
+
+use super::tables::State;
+use crate::driver::objects::texture::{Source, Texture};
+use crate::driver::prelude::*;
+use crate::probe::Observers;
+
+impl State {
+    /// What a kernel in `context` finds behind `object`, if that and its memory are alive.
+    pub fn texels(&self, object: u64, context: Handle, observers: &Observers) -> Option<(&Texture, Texels)> {
+        let texture = self.textures.get(&Handle::of(object as *mut c_void))?;
+        (texture.context == context).then_some(())?;
+        let (storage, offset) = match texture.memory {
+            Source::Array(array) => (&self.arrays.get(&array)?.storage, 0),
+            Source::Linear { address, id } => {
+                let (start, memory) = self.overlapping(address, 1)?;
+                (memory.id == id && self.can_access(context, memory)).then_some(())?;
+                (&memory.storage, (address - start) as usize)
+            }
+        };
+        let host = storage.access(offset..offset + texture.layout.span(), "a kernel", observers).ok()?;
+        Some((texture, texture.layout.at(host)))
+    }
+
+    /// Releases an array at once, if `handle` is one. `how` is as for [`note_end`](Self::note_end).
+    pub fn remove_array(&mut self, handle: Handle, how: &'static str) {
+        let Some(array) = self.arrays.remove(&handle) else { return };
+        self.devices[array.device].free_bytes += array.storage.len();
+        if let Some(context) = self.contexts.get_mut(&array.context) {
+            context.objects.remove(&handle);
+        }
+        array.storage.scramble();
+        array.storage.set_hazard(Some("of an array that was destroyed"));
+        self.note_end(handle, how);
+    }
+}
