@@ -29,6 +29,7 @@ manual! {
     readme: "README.md",
     contexts: "docs/contexts.md",
     extending: "docs/extending.md",
+    futures: "docs/futures.md",
     interop: "docs/interop.md",
     kernels: "docs/kernels.md",
     #[cfg(feature = "libraries")]

@@ -5,6 +5,7 @@
 mod allocation;
 mod compilation;
 mod copies;
+mod futures;
 mod launches;
 mod matmul;
 mod ordering;
@@ -28,7 +29,7 @@ struct Rig {
 type Failure = Box<dyn std::error::Error>;
 type Section = fn(&Rig) -> Result<(), Failure>;
 
-const SECTIONS: [(&str, Section); 20] = [
+const SECTIONS: [(&str, Section); 21] = [
     ("ops", workloads::ops),
     ("decode", workloads::decode),
     ("small", copies::small_downloads),
@@ -50,6 +51,8 @@ const SECTIONS: [(&str, Section); 20] = [
     ("replay", ordering::large_graph),
     ("pipeline", ordering::pipeline),
     ("streams", allocation::many_streams),
+    // It prints a table of its own.
+    ("futures", futures::beside_cuda_async),
 ];
 
 fn main() -> Result<(), Failure> {

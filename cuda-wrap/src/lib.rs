@@ -10,6 +10,7 @@
 //! | sample or write images and volumes | [`Array`], [`Texture`], [`Surface`] |
 //! | load and launch kernels | [`include_image!`], [`Module`], [`Kernel`], [`LaunchConfig`] |
 //! | time, order or replay work | [`Event`], [`Graph`] |
+//! | await work | [`Finished`], [`Download`], [`Transfer`] |
 //! | see cleanup errors and leaks | [`cleanup`] |
 //! | wrap a C library of your own | [`extend`] |
 //! | call any C function | [`checked`]; the search also finds handles by their C names |
@@ -35,6 +36,7 @@ pub mod cufft;
 pub mod curand;
 mod device;
 mod error;
+mod exit;
 pub mod extend;
 mod ffi;
 mod fork;
@@ -70,6 +72,7 @@ pub use memory::{
     Buffer, Destination, DevicePtr, DeviceSlice, Managed, Pinned, Pitched, PtrGuard, Refused, Registered,
     Rows, RowsMut, SharedBuffer, Source, Transfer, TransferError, View, ViewMut,
 };
+pub use memory::{Download, TransferFuture};
 pub use module::{Image, Module};
-pub use stream::{Event, EventFlags, Graph, Stream, Uses};
+pub use stream::{Event, EventFlags, Finished, Graph, Stream, Uses};
 pub use texture::{AddressMode, Array, FilterMode, Sampling, Surface, Texel, Texture, Volume, VolumeMut};

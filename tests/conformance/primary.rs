@@ -6,6 +6,7 @@ pub fn tests() -> Vec<Test> {
     vec![
         fact(the_last_release_deactivates).isolated(),
         fact(a_reset_keeps_the_handle_and_changes_the_id).isolated(),
+        fact(an_event_can_be_queried_during_a_reset).isolated(),
         fact(the_count_survives_a_reset).isolated(),
         fact(a_reset_ends_registrations_and_pinned_memory).isolated(),
         fact(pools_and_their_memory_survive_a_reset).isolated(),
@@ -54,6 +55,28 @@ fn a_reset_keeps_the_handle_and_changes_the_id() {
     holds!(id(context) != old_id);
     // A GPU reuses the address only as a rule: it depends on what else the process has mapped.
     holds!(plain(MIB) == old_memory || !simulated());
+}
+
+/// The thread that wakes futures relies on this.
+fn an_event_can_be_queried_during_a_reset() {
+    for _ in 0..3 {
+        primary();
+        let (event, started) = (event(), std::sync::Barrier::new(2));
+        must!(cuEventRecord(event, null_mut()));
+        let address = event.expose_provenance();
+        let query = || call!(cuEventQuery(std::ptr::with_exposed_provenance_mut(address)));
+        let answer = std::thread::scope(|scope| {
+            let asking = scope.spawn(|| {
+                started.wait();
+                let answers = std::iter::repeat_with(|| (std::thread::yield_now(), query()).1);
+                answers.map(crate::facts::name).find(|name| !["SUCCESS", "NOT_READY"].contains(name))
+            });
+            started.wait();
+            must!(cuDevicePrimaryCtxReset(0));
+            asking.join().unwrap()
+        });
+        same!(answer, Some("CONTEXT_IS_DESTROYED"));
+    }
 }
 
 fn the_count_survives_a_reset() {

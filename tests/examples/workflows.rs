@@ -35,6 +35,12 @@ pub fn tests() -> Vec<Test> {
             assert_mentions(&output.stdout, &["both match the CPU", "peer access; it matches"]);
             assert_kernels_came_from_nvrtc_if_present(output);
         }),
+        example("service", &[], |output| {
+            assert_mentions(
+                &output.stdout,
+                &["served 56 requests on 8 streams, and 8 timed out", "caught up"],
+            );
+        }),
         example("blas", &[], |output| assert_eq!(output.stdout.matches("matches the CPU").count(), 3))
             .needs("cuBLAS", has_cublas),
     ];

@@ -13,6 +13,7 @@ mod closing;
 mod exit;
 mod extensions;
 mod failures;
+mod futures;
 mod guards;
 mod late_events;
 mod launches;
@@ -52,6 +53,7 @@ fn main() -> std::process::ExitCode {
         exit::tests,
         extensions::tests,
         failures::tests,
+        futures::tests,
         guards::tests,
         late_events::tests,
         launches::tests,

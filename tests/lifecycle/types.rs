@@ -13,6 +13,7 @@ const _: () = {
     shared::<(Device, Context, Stream, Module, Kernel<(*mut f32, *const f32)>, DevicePtr<f32>)>();
     shared::<(Error, Resource, ContextStack, Push)>();
     owned::<(Buffer<f32>, Managed<f32>, Pitched<f32>, Pinned<f32>, Transfer<f32>, TransferError<f32>)>();
+    owned::<(Finished, Download<f32>, TransferFuture<f32>)>();
     owned::<(Event, Graph, Image, ipc::Mapping<f32>)>();
     shared::<(ipc::MemoryDescriptor, ipc::EventDescriptor, cuda_sim::Probe)>();
     #[cfg(feature = "nvrtc")]

@@ -7,6 +7,8 @@ use std::path::PathBuf;
 use std::ptr::{self, NonNull};
 use std::sync::atomic::AtomicBool;
 use std::sync::atomic::Ordering::SeqCst;
+use std::sync::{Condvar, Mutex};
+use std::time::Duration;
 
 use cuda_wrap::cuda_sys::driver::LIBRARY;
 
@@ -17,6 +19,7 @@ pub fn tests() -> Vec<Test> {
     let tests = [
         test(a_tidy_library_is_really_unloaded),
         test(a_pending_callback_still_runs),
+        test(a_pending_future_is_still_woken),
         test(forgotten_guards_take_one_thread_key_in_all),
     ];
     tests.map(|test| test.isolated().needs("the examples built", || path().exists())).into()
@@ -78,6 +81,23 @@ fn a_pending_callback_still_runs() {
     drop(blocker);
     stream.synchronize().unwrap();
     assert!(RAN.load(SeqCst));
+}
+
+fn a_pending_future_is_still_woken() {
+    static WOKEN: (Mutex<bool>, Condvar) = (Mutex::new(false), Condvar::new());
+    extern "C" fn later() {
+        *WOKEN.0.lock().unwrap() = true;
+        WOKEN.1.notify_one();
+    }
+    type Leave = unsafe extern "C" fn(*mut c_void, extern "C" fn()) -> bool;
+    let stream = primary().stream().unwrap();
+    let blocker = Blocker::new(&stream).unwrap();
+    // SAFETY: this is the function's type, and the stream is as it asks.
+    unsafe { with_library(c"leave_a_future", |leave: Leave| leave(stream.as_raw().cast(), later)) };
+    let woken = WOKEN.0.lock().unwrap();
+    assert!(!*woken);
+    drop(blocker);
+    assert!(*WOKEN.1.wait_timeout_while(woken, Duration::from_secs(60), |woken| !*woken).unwrap().0);
 }
 
 fn forgotten_guards_take_one_thread_key_in_all() {

@@ -3,6 +3,8 @@
 use cuda_wrap::cleanup::{self, ResourceKind};
 use cuda_wrap::{Context, LaunchConfig, Result, Rows, RowsMut};
 
+use crate::support::executor::block_on;
+
 /// The least PTX that makes a module with a kernel and a global: the sweep loads it thousands of times.
 const PTX: &str = "
     .version 8.0
@@ -34,11 +36,12 @@ macro_rules! end {
 
 pub type Part = fn(Context, Ending) -> Result<()>;
 
-pub const PARTS: [(&str, Part); 8] = [
+pub const PARTS: [(&str, Part); 9] = [
     ("guards", guards),
     ("streams", streams),
     ("memory", memory),
     ("transfers", transfers),
+    ("futures", futures),
     ("graph", graph),
     ("step", step),
     ("reuse", reuse),
@@ -109,6 +112,24 @@ fn transfers(context: Context, ending: Ending) -> Result<()> {
     assert_eq!(*pinned, [5, 6]);
     drop(upload);
     end!(ending; pinned, buffer, up, down, context);
+    Ok(())
+}
+
+fn futures(context: Context, ending: Ending) -> Result<()> {
+    let (stream, event) = (context.stream()?, context.event()?);
+    let mut buffer = stream.zeros::<u32>(2)?;
+    let mut work = || {
+        let pinned = block_on(stream.start_upload(context.pinned_from(&[5, 6])?, &mut buffer)?)?;
+        assert_eq!(block_on(stream.download_async(&buffer))?, [5, 6]);
+        stream.record(&event)?;
+        let (recorded, again) = (event.finished(), stream.record(&event));
+        block_on(recorded).and(again)?;
+        drop(stream.start_download(&buffer, pinned)?.into_future());
+        block_on(stream.finished())
+    };
+    // A cancelled copy keeps its memory until it has ended.
+    work().and(context.synchronize())?;
+    end!(ending; buffer, event, stream, context);
     Ok(())
 }
 

@@ -3,6 +3,8 @@
 
 #![allow(dead_code, reason = "each test binary uses a part of the harness")]
 
+pub mod executor;
+
 use std::io::Read;
 use std::path::PathBuf;
 use std::process::{Command, ExitCode, ExitStatus, Stdio};

@@ -30,7 +30,7 @@ pub enum ResourceKind {
     Pinned,
     /// The pinned memory through which a context copies large slices, or uploads without waiting.
     Staging,
-    /// A [`Transfer`](crate::Transfer) that has not been waited for.
+    /// A [`Transfer`](crate::Transfer) that has not been waited for, or a [`Download`](crate::Download).
     Transfer,
     /// A [`Module`](crate::Module) and its clones.
     Module,
@@ -44,6 +44,8 @@ pub enum ResourceKind {
     Texture,
     /// A [`Surface`](crate::Surface).
     Surface,
+    /// A [`Finished`](crate::Finished).
+    Future,
 }
 
 /// One line of the ledger; see [`live`](super::live).
@@ -109,6 +111,7 @@ impl fmt::Display for Resource {
             ResourceKind::Array => "array",
             ResourceKind::Texture => "texture",
             ResourceKind::Surface => "surface",
+            ResourceKind::Future => "future",
         })?;
         if self.bytes > 0 {
             write!(f, " of {}", Bytes(self.bytes))?;

@@ -58,6 +58,7 @@ fn machine() -> Result<&'static Machine> {
     let devices = devices.collect::<Result<_>>()?;
     Ok(MACHINE.get_or_init(|| {
         process::watch_for_fork();
+        crate::exit::watch_for_exit();
         Machine { devices, settings }
     }))
 }

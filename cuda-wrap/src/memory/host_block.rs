@@ -82,7 +82,12 @@ impl HostBlock {
         blocks.get_mut(size.ilog2() as usize).filter(|_| size <= LARGEST_SPARE)?.pop()
     }
 
-    fn pin(bytes: usize) -> Result<Self> {
+    pub(super) fn size(&self) -> usize {
+        self.layout.size()
+    }
+
+    /// The context must be current.
+    pub(super) fn pin(bytes: usize) -> Result<Self> {
         let no_room =
             || Error::new(ErrorKind::OutOfMemory, format!("the host has no room to pin {}", Bytes(bytes)));
         let layout =

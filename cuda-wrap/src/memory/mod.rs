@@ -7,6 +7,7 @@ mod captured;
 mod cast;
 mod chunks;
 mod copy;
+mod download;
 mod fill;
 mod foreign;
 mod free_list;
@@ -34,6 +35,7 @@ use std::ops::{Bound, Range, RangeBounds};
 
 pub(crate) use allocation::{Allocation, Backing, Memory, allocate_plain};
 pub use buffer::Buffer;
+pub use download::Download;
 pub use managed::Managed;
 pub use pinned::Pinned;
 pub use pitched::Pitched;
@@ -49,7 +51,7 @@ pub use rows::{Rows, RowsMut};
 pub use shared::SharedBuffer;
 pub use slice::{DeviceSlice, View, ViewMut};
 pub(crate) use slice::{Span, derefs_to_slice};
-pub use transfer::{Transfer, TransferError};
+pub use transfer::{Transfer, TransferError, TransferFuture};
 #[cfg(feature = "runtime")]
 pub(crate) use {buffer::about, copy::declare};
 

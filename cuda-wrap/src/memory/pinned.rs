@@ -182,6 +182,19 @@ impl<T: Pod> Pinned<T> {
         cleanup::close_shared(self.pages)
     }
 
+    /// Gives the memory to the context for reuse, if its drop would do that without a wait. Otherwise returns it.
+    pub(super) fn keep_for_reuse(mut self) -> Option<Self> {
+        let Some(pages) = Arc::get_mut(&mut self.pages).map(|pages| &mut **pages) else { return Some(self) };
+        let is_free =
+            *pages.may_be_kept.get_mut() && pages.history.dependencies(None, Access::Write).is_empty();
+        let is_kept = |keeper: &mut Keeper| {
+            is_free && matches!(keeper, Keeper::Block(block) if block.is_worth_keeping(&pages.context))
+        };
+        let Some(Keeper::Block(block)) = pages.keeper.take_if(is_kept) else { return Some(self) };
+        block.keep(&pages.context);
+        None
+    }
+
     /// Leaves the pages to a copy that may still run. Unlike `mem::forget`, it lets go of the context.
     pub(super) fn leak(self) {
         self.pages.is_leaked.store(true, Ordering::Relaxed);

@@ -1,6 +1,9 @@
 //! Copies that run on while the host does other work.
 
-use std::fmt;
+use std::pin::Pin;
+use std::sync::Arc;
+use std::task::{self, Poll, ready};
+use std::{fmt, mem};
 
 use bytemuck::Pod;
 
@@ -8,12 +11,16 @@ use super::staging::Direction;
 use super::{DeviceSlice, Pinned, check_lengths};
 use crate::cleanup::{Owned, Release, Resource, ResourceKind};
 use crate::context::Context;
-use crate::error::{Error, Result};
-use crate::stream::{Access, Fence, Stream, Uses, Work};
+use crate::error::{Error, ErrorKind, Result};
+use crate::process::{self, Mode};
+use crate::stream::{Access, Fence, Position, Stream, Uses, Wait, Work, check_reached, polled_after_end};
 
 /// A copy under way. It owns the pinned memory until [`wait`](Self::wait) gives it back, so forgetting it
 /// is harmless. Dropping it waits for the copy and then drops the [`Pinned`]; if the copy's end cannot be
 /// confirmed, the pinned memory is leaked.
+///
+/// `transfer.await` gives the memory back too. Once a future has been made for the transfer, or for a later point
+/// of its stream, dropping it does not wait: a later call releases the memory, after the copy has ended.
 ///
 /// ```
 /// # cuda_sim::select_driver()?;
@@ -39,8 +46,19 @@ pub struct Transfer<T: Pod>(Owned<Flight<T>>);
 
 struct Flight<T> {
     pinned: Option<Pinned<T>>,
-    end: Fence,
+    end: Arc<Fence>,
+    position: Position,
+    /// Set while the release is the drop's own, and not that of a later call which catches up on it.
+    is_in_drop: bool,
     context: Context,
+}
+
+/// What awaiting a [`Transfer`] polls. Dropping it never waits, and the pinned memory stays until the copy has ended.
+#[must_use = "a future does nothing unless it is awaited"]
+pub struct TransferFuture<T: Pod> {
+    transfer: Transfer<T>,
+    // Last, so that it is what lets go of the context.
+    wait: Wait,
 }
 
 /// A transfer that did not start, with its pinned memory. `?` turns it into an [`Error`].
@@ -93,15 +111,16 @@ impl Stream {
                     direction.enqueue(host.start().cast(), device.as_raw(), bytes, self.as_raw())?;
                     running = true;
                 }
-                self.fence()
+                self.in_lane(|| self.fence())
             }
         };
         let started = lengths
             .and_then(|()| context.check_owns("stream", host.about(), host.context().identity()))
             .and_then(|()| self.submit(Work::NotCapturable("copy from or to host memory"), declare, enqueue));
         match started {
-            Ok(end) => {
-                let flight = Flight { pinned: Some(host), end, context: context.clone() };
+            Ok((end, position)) => {
+                let (pinned, end) = (Some(host), Arc::new(end));
+                let flight = Flight { pinned, end, position, is_in_drop: false, context: context.clone() };
                 Ok(Transfer(context.own(flight, Resource::here(ResourceKind::Transfer))))
             }
             Err(error) if running && self.synchronize().is_err() => {
@@ -130,17 +149,55 @@ impl<T: Pod> Transfer<T> {
     }
 }
 
+impl<T: Pod> IntoFuture for Transfer<T> {
+    type Output = Result<Pinned<T>>;
+    type IntoFuture = TransferFuture<T>;
+
+    fn into_future(self) -> TransferFuture<T> {
+        let wait = Wait::for_fence(&self.0.context, self.0.end.clone(), self.0.position.clone());
+        TransferFuture { transfer: self, wait }
+    }
+}
+
+impl<T: Pod> Future for TransferFuture<T> {
+    type Output = Result<Pinned<T>>;
+
+    fn poll(mut self: Pin<&mut Self>, task: &mut task::Context<'_>) -> Poll<Self::Output> {
+        ready!(self.wait.poll(task))?;
+        Poll::Ready(self.transfer.0.pinned.take().ok_or_else(polled_after_end))
+    }
+}
+
+impl<T: Pod> Drop for Transfer<T> {
+    fn drop(&mut self) {
+        self.0.is_in_drop = process::mode() == Mode::Normal;
+    }
+}
+
 impl<T: Pod> Release for Flight<T> {
     fn can_wait(&self) -> bool {
-        self.pinned.is_some()
+        self.pinned.is_some() && !self.position.is_awaited()
     }
 
     fn release(&mut self) -> Result<()> {
         if self.pinned.is_none() {
             return Ok(());
         }
-        // SAFETY: the fence's context is alive.
-        let outcome = self.context.identity().activate_for_release(|| unsafe { self.end.wait() });
+        let (is_awaited, is_in_drop) = (self.position.is_awaited(), mem::take(&mut self.is_in_drop));
+        let outcome = match is_awaited {
+            true => check_reached(&self.context, &self.end),
+            // SAFETY: the fence's context is alive.
+            false => self.context.identity().activate_for_release(|| unsafe { self.end.wait() }),
+        };
+        if is_awaited && outcome.is_ok() {
+            self.pinned = self.pinned.take().and_then(Pinned::keep_for_reuse);
+            if is_in_drop && self.pinned.is_some() {
+                return Err(Error::new(ErrorKind::InCallback, "unpinning its memory would wait"));
+            }
+        }
+        if is_awaited && outcome.as_ref().is_err_and(Error::is_temporary) {
+            return outcome;
+        }
         if let Some(pinned) = self.pinned.take_if(|_| matches!(&outcome, Err(error) if !error.is_stale())) {
             pinned.leak();
         }
@@ -151,6 +208,12 @@ impl<T: Pod> Release for Flight<T> {
 impl<T: Pod> fmt::Debug for Transfer<T> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.debug_struct("Transfer").field("context", &self.0.context).finish_non_exhaustive()
+    }
+}
+
+impl<T: Pod> fmt::Debug for TransferFuture<T> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_tuple("TransferFuture").field(&self.transfer).finish()
     }
 }
 

@@ -7,6 +7,7 @@ use super::{ask, without_last_error};
 use crate::context::{Context, ContextGuard};
 use crate::device::Device;
 use crate::error::{ErrorKind, Result};
+use crate::stream::Support;
 use crate::{checked, process};
 
 /// How many devices the runtime sees. It numbers them as [`Device::get`] does.
@@ -66,7 +67,10 @@ pub unsafe fn reset_device(device: Device) -> Result<()> {
     }
     // SAFETY: the caller's promise.
     let reset = || unsafe { checked::cudaDeviceReset() };
-    let outcome = start(device)?.call_outside_capture("reset a device", || without_last_error(reset));
+    let context = start(device)?;
+    let reset = || context.state::<Support>().without_watcher(|| without_last_error(reset));
+    let outcome = context.call_outside_capture("reset a device", reset);
+    drop(context);
     process::note_context_loss();
     outcome
 }

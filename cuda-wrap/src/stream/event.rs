@@ -6,6 +6,7 @@ use std::time::Duration;
 
 use cuda_sys::driver::{CUevent, CUevent_flags, CUevent_st, CUresult};
 
+use super::future::Latest;
 use super::{Stream, Work, capture, is_done};
 use crate::checked;
 use crate::cleanup::{Owned, Release, Resource, ResourceKind};
@@ -53,6 +54,7 @@ struct Handle {
     context: Context,
     owned: bool,
     gate: Arc<Gate>,
+    latest: Latest,
 }
 
 impl Context {
@@ -97,7 +99,7 @@ impl Stream {
             }
             let _pass = event.0.pass()?;
             // SAFETY: the stream and the event are of the live context.
-            unsafe { checked::cuEventRecord(event.as_raw(), self.as_raw()) }
+            event.latest().replace(self, || unsafe { checked::cuEventRecord(event.as_raw(), self.as_raw()) })
         };
         self.submit(Work::Capturable, |_| {}, record)
     }
@@ -126,10 +128,12 @@ impl Event {
     ///
     /// `raw` is an event of `context`. If `owned`, it is handed over; otherwise it outlives the handle.
     pub(crate) unsafe fn wrap(context: &Context, raw: CUevent, owned: bool, about: Resource) -> Self {
-        Self(
-            context
-                .own(Handle { raw: Raw(raw), context: context.clone(), owned, gate: Arc::default() }, about),
-        )
+        let (gate, latest) = Default::default();
+        Self(context.own(Handle { raw: Raw(raw), context: context.clone(), owned, gate, latest }, about))
+    }
+
+    pub(super) fn latest(&self) -> &Latest {
+        &self.0.latest
     }
 
     /// Runs a call on the event that a capture forbids, with its context current.
@@ -206,7 +210,8 @@ impl Event {
     ///
     /// # Safety
     ///
-    /// `raw` is an event of `context`, which the driver cannot check, and outlives the handle.
+    /// `raw` is an event of `context`, which the driver cannot check, and outlives the handle. If the handle drops in
+    /// a callback or a capture, `raw` also outlives its [futures](Self::finished).
     #[track_caller]
     pub unsafe fn borrow_raw(context: &Context, raw: CUevent) -> Result<Self> {
         context.check_handle("event", raw)?;
@@ -231,6 +236,7 @@ impl Event {
     /// one stays its owner's.
     pub fn into_raw(mut self) -> Result<CUevent> {
         self.context().check_handle("event", self.as_raw())?;
+        self.latest().detach(self.context());
         self.0.owned = false;
         Ok(self.as_raw())
     }
@@ -251,6 +257,7 @@ fn taken() -> Error {
 
 impl Release for Handle {
     fn release(&mut self) -> Result<()> {
+        self.latest.detach(&self.context);
         if !self.owned {
             return Ok(());
         }

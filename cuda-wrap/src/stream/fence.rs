@@ -33,6 +33,17 @@ impl SpareEvents {
     pub(super) unsafe fn record(&self, stream: CUstream) -> Result<Fence> {
         // Any library can change a primary context's flags at any time.
         let sleeps = ContextFlags::of_current()?.contains(ContextFlags::SCHED_BLOCKING_SYNC);
+        // SAFETY: the caller's promise.
+        unsafe { self.record_as(stream, sleeps) }
+    }
+
+    /// Like [`record`](Self::record), whatever the context's flags. A stream takes only some dozens of pending events
+    /// that a thread can sleep on; the next one blocks.
+    ///
+    /// # Safety
+    ///
+    /// As for `record`.
+    pub(super) unsafe fn record_as(&self, stream: CUstream, sleeps: bool) -> Result<Fence> {
         let waiting = if sleeps { CUevent_flags::CU_EVENT_BLOCKING_SYNC.0 } else { 0 };
         let flags = CUevent_flags::CU_EVENT_DISABLE_TIMING.0 | waiting;
         let spare = lock(&self.0)[usize::from(sleeps)].pop();

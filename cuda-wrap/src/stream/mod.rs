@@ -4,6 +4,7 @@ mod callback;
 mod capture;
 mod event;
 mod fence;
+mod future;
 mod graph;
 mod member;
 mod order;
@@ -25,6 +26,8 @@ use cuda_sys::driver::{CU_STREAM_LEGACY, CU_STREAM_PER_THREAD, CUstream, CUstrea
 pub use event::{Event, EventFlags};
 pub(crate) use fence::Fence;
 use fence::is_done;
+pub use future::Finished;
+pub(crate) use future::{Position, Wait, check_reached, polled_after_end};
 pub use graph::Graph;
 pub(crate) use order::{Access, Dependency, History, Timeline, Tracked};
 pub(crate) use queue::Kind;

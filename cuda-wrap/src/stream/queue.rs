@@ -1,10 +1,12 @@
 //! The driver's stream behind a timeline, and when an event may be recorded on it.
 
 use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::{Arc, OnceLock};
 
 use cuda_sys::driver::{CU_STREAM_LEGACY, CUstream, CUstream_st, CUstreamCaptureStatus};
 
 use super::fence::Fence;
+use super::future::Lane;
 use super::support::{Service, Support};
 use crate::checked;
 use crate::context::SharedContext;
@@ -27,12 +29,13 @@ pub(crate) struct Queue {
     pub(super) kind: Kind,
     /// Set by `into_raw`.
     pub(super) given_up: AtomicBool,
+    pub(super) lane: OnceLock<Arc<Lane>>,
     pub(crate) context: SharedContext,
 }
 
 impl Queue {
     pub(super) fn new(raw: CUstream, kind: Kind, context: SharedContext) -> Self {
-        Self { raw: Raw(raw), kind, given_up: AtomicBool::new(false), context }
+        Self { raw: Raw(raw), kind, given_up: AtomicBool::new(false), lane: OnceLock::new(), context }
     }
 
     /// Whether we destroy the stream, or have.

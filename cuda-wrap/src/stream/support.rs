@@ -7,6 +7,7 @@ use std::sync::{Arc, Mutex};
 use cuda_sys::driver::{CUstream, CUstream_flags, CUstream_st};
 
 use super::fence::{Fence, SpareEvents};
+use super::future::Watcher;
 use crate::checked;
 use crate::cleanup::{every_step, first_error};
 use crate::context::ContextState;
@@ -33,6 +34,7 @@ pub(crate) enum Service {
 #[derive(Default)]
 pub(crate) struct Support {
     pub(super) events: SpareEvents,
+    pub(super) watcher: Watcher,
     /// The ends of streams that were destroyed with work under way.
     loose_ends: Mutex<VecDeque<Arc<Fence>>>,
     services: Mutex<[Option<Raw<CUstream_st>>; 5]>,
@@ -49,6 +51,12 @@ impl Support {
             // SAFETY: the out-pointer is valid.
             slot => Ok(slot.insert(Raw(fetch(|raw| unsafe { checked::cuStreamCreate(raw, flags.0) })?)).0),
         }
+    }
+
+    /// Runs `reset` while no thread of ours calls the driver in this context.
+    #[cfg(feature = "runtime")]
+    pub(crate) fn without_watcher<T>(&self, reset: impl FnOnce() -> T) -> T {
+        self.watcher.paused(reset)
     }
 
     /// Has the context's release wait for the end of a stream that is about to be destroyed, so that a fault in
@@ -74,6 +82,7 @@ impl Support {
 
 impl ContextState for Support {
     fn release(&mut self) -> Result<()> {
+        self.watcher.close();
         let ends = mem::take(&mut *lock(&self.loose_ends));
         let services = mem::take(&mut *lock(&self.services)).into_iter().flatten();
         // SAFETY: these handles are the live context's, and each stream is destroyed once.

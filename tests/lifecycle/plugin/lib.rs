@@ -2,6 +2,9 @@
 
 use std::ffi::{c_char, c_void};
 use std::mem;
+use std::pin::Pin;
+use std::sync::Arc;
+use std::task::{Context, Wake, Waker};
 
 use cuda_wrap::cuda_sys::driver::LIBRARY;
 use cuda_wrap::{Device, Result};
@@ -38,6 +41,29 @@ pub unsafe extern "C" fn add_callback(stream: *mut c_void, later: extern "C" fn(
         let stream =
             unsafe { cuda_wrap::Stream::borrow_raw(&Device::get(0)?.primary_context()?, stream.cast()) }?;
         stream.add_callback(move || later())
+    })
+}
+
+/// Leaves a future pending on a stream of the host's, with a waker that calls `later`.
+///
+/// # Safety
+///
+/// `stream` is a live stream of the primary context of device 0.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn leave_a_future(stream: *mut c_void, later: extern "C" fn()) -> bool {
+    struct Later(extern "C" fn());
+    impl Wake for Later {
+        fn wake(self: Arc<Self>) {
+            self.0();
+        }
+    }
+    succeeds(|| {
+        // SAFETY: the caller's promise.
+        let stream =
+            unsafe { cuda_wrap::Stream::borrow_raw(&Device::get(0)?.primary_context()?, stream.cast()) }?;
+        let (future, waker) = (Box::leak(Box::new(stream.finished())), Waker::from(Arc::new(Later(later))));
+        _ = Pin::new(future).poll(&mut Context::from_waker(&waker))?;
+        Ok(())
     })
 }
 

@@ -5,6 +5,7 @@ mod arguments;
 mod blas;
 #[cfg(feature = "nccl")]
 mod collectives;
+mod futures;
 mod graphs;
 mod handles;
 mod libraries;
@@ -59,6 +60,9 @@ table! {
     2 memory::upload_from_registered,
     80 memory::transfer,
     2 memory::drop_a_transfer,
+    40 futures::download,
+    30 futures::await_a_stream_and_an_event,
+    30 futures::await_or_cancel_a_transfer,
     4 memory::use_managed_and_pitched,
     4 placement::prefetch_and_advise where placement::has_hints,
     10 pool::set_and_read,
