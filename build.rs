@@ -15,5 +15,9 @@ fn main() -> cuda_build::Result<()> {
         Err(error) if error.kind() == ErrorKind::NvccNotFound => {}
         Err(error) => return Err(error),
     }
-    Ok(())
+
+    // These need compute capability 9.0, whatever GPU the other kernels are built for.
+    // SAFETY: the build script has no other thread.
+    unsafe { std::env::remove_var("CUDA_WRAP_ARCHS") };
+    Build::new().architectures([90]).images("kernels/hopper")
 }

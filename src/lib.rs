@@ -4,6 +4,10 @@ use cuda_wrap::{Image, include_image};
 
 /// `add`, `subtract`, `saxpy`, `scale` and `add_one`.
 pub static ARITHMETIC: Image = include_image!("arithmetic");
+/// The kernels of the example `cluster`, for compute capability 9.0.
+pub static CLUSTER: Image = include_image!("cluster");
+/// Kernels that use clusters, `grid.sync()`, programmatic dependent launch and tensor maps, for the same.
+pub static HOPPER_TESTING: Image = include_image!("hopper_testing");
 /// `matmul`.
 pub static MATMUL: Image = include_image!("matmul");
 /// Kernels that fault, wait, or use one feature each.
@@ -32,6 +36,7 @@ manual! {
     futures: "docs/futures.md",
     interop: "docs/interop.md",
     kernels: "docs/kernels.md",
+    launch_options: "docs/launch-options.md",
     #[cfg(feature = "libraries")]
     libraries: "docs/libraries.md",
     memory: "docs/memory.md",

@@ -22,6 +22,8 @@ pub(crate) struct Settings {
     pub pools: bool,
     pub concurrent_managed_access: bool,
     pub ipc: bool,
+    pub clusters: bool,
+    pub cooperative_launch: bool,
     pub launch_blocking: bool,
     pub step_limit: u64,
     pub failures: Vec<Injection>,
@@ -106,6 +108,8 @@ impl Settings {
             pools: switch(source, "CUDA_SIM_POOLS")?.unwrap_or(true),
             concurrent_managed_access: switch(source, "CUDA_SIM_CONCURRENT_MANAGED_ACCESS")?.unwrap_or(true),
             ipc: switch(source, "CUDA_SIM_IPC")?.unwrap_or(true) && cfg!(target_os = "linux"),
+            clusters: switch(source, "CUDA_SIM_CLUSTERS")?.unwrap_or(true),
+            cooperative_launch: switch(source, "CUDA_SIM_COOPERATIVE_LAUNCH")?.unwrap_or(true),
             // This variable is NVIDIA's, so other values are ignored rather than refused.
             launch_blocking: source("CUDA_LAUNCH_BLOCKING").is_some_and(|value| value == "1"),
             step_limit: step_limit.unwrap_or(500_000_000),

@@ -58,6 +58,7 @@ pub mod runtime;
 mod settings;
 mod stream;
 mod sync;
+pub mod tensor_map;
 mod texture;
 
 pub use bytemuck;
@@ -75,4 +76,5 @@ pub use memory::{
 pub use memory::{Download, TransferFuture};
 pub use module::{Image, Module};
 pub use stream::{Event, EventFlags, Finished, Graph, Stream, Uses};
+pub use tensor_map::TensorMap;
 pub use texture::{AddressMode, Array, FilterMode, Sampling, Surface, Texel, Texture, Volume, VolumeMut};

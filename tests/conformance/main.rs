@@ -16,6 +16,7 @@ mod faults;
 mod graphs;
 #[cfg(target_os = "linux")]
 mod ipc;
+mod launch_options;
 mod linker;
 mod memory;
 mod modules;
@@ -53,6 +54,7 @@ fn main() -> std::process::ExitCode {
         graphs::tests(),
         #[cfg(target_os = "linux")]
         ipc::tests(),
+        launch_options::tests(),
         linker::tests(),
         memory::tests(),
         modules::tests(),

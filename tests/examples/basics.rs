@@ -2,6 +2,13 @@ use crate::support::{Test, assert_mentions, example};
 
 pub fn tests() -> Vec<Test> {
     vec![
+        example("cluster", &[], |output| {
+            let refusals =
+                ["must be a multiple of the cluster of 4 × 1 × 1", "a cooperative launch can have only"];
+            assert_mentions(&output.stdout, &["a cluster can have 8 blocks", "as on the CPU"]);
+            assert_mentions(&output.stdout, &refusals);
+        })
+        .needs("clusters", || cuda_wrap::Device::get(0).unwrap().cluster_launch().unwrap()),
         example("context_stack", &[], |output| {
             let stacks = output.stdout.lines().filter(|line| line.ends_with(']'));
             let depths: Vec<_> = stacks.map(|line| line.matches("on device 0").count()).collect();

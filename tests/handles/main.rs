@@ -12,6 +12,7 @@ mod costs;
 mod devices;
 mod graphs;
 mod kernels;
+mod launch_options;
 mod memory;
 mod modules;
 mod ordering_costs;
@@ -21,13 +22,14 @@ mod pool;
 mod small_floats;
 mod storage;
 mod streams;
+mod tensor_maps;
 mod textures;
 mod tour;
 
 use std::sync::OnceLock;
 
 use cuda_wrap::{Context, Device, Error, ErrorKind, Kernel, Module, Signature, Stream};
-use cuda_wrap_examples::{ARITHMETIC, TESTING};
+use cuda_wrap_examples::{ARITHMETIC, HOPPER_TESTING, TESTING};
 
 fn main() -> std::process::ExitCode {
     let topics = [
@@ -40,6 +42,7 @@ fn main() -> std::process::ExitCode {
         devices::tests,
         graphs::tests,
         kernels::tests,
+        launch_options::tests,
         memory::tests,
         modules::tests,
         ordering_costs::tests,
@@ -49,6 +52,7 @@ fn main() -> std::process::ExitCode {
         small_floats::tests,
         storage::tests,
         streams::tests,
+        tensor_maps::tests,
         textures::tests,
         tour::tests,
     ];
@@ -74,6 +78,11 @@ fn add() -> Kernel<Add> {
 fn testing<S: Signature>(name: &str) -> Kernel<S> {
     static MODULE: OnceLock<Module> = OnceLock::new();
     MODULE.get_or_init(|| context().load_module(&TESTING).unwrap()).kernel(name).unwrap()
+}
+
+fn hopper<S: Signature>(name: &str) -> Kernel<S> {
+    static MODULE: OnceLock<Module> = OnceLock::new();
+    MODULE.get_or_init(|| context().load_module(&HOPPER_TESTING).unwrap()).kernel(name).unwrap()
 }
 
 /// Rounds that keep a GPU busy for milliseconds. The simulator defers work, so it needs none.

@@ -1,7 +1,7 @@
 //! A program that uses every kind of handle, and checks its own results.
 
 use cuda_wrap::cleanup::{self, ResourceKind};
-use cuda_wrap::{Context, LaunchConfig, Result, Rows, RowsMut};
+use cuda_wrap::{Context, ErrorKind, LaunchConfig, Result, Rows, RowsMut, TensorMap};
 
 use crate::support::executor::block_on;
 
@@ -36,7 +36,7 @@ macro_rules! end {
 
 pub type Part = fn(Context, Ending) -> Result<()>;
 
-pub const PARTS: [(&str, Part); 9] = [
+pub const PARTS: [(&str, Part); 10] = [
     ("guards", guards),
     ("streams", streams),
     ("memory", memory),
@@ -44,6 +44,7 @@ pub const PARTS: [(&str, Part); 9] = [
     ("futures", futures),
     ("graph", graph),
     ("step", step),
+    ("launch_options", launch_options),
     ("reuse", reuse),
     ("textures", crate::textures::workflow),
 ];
@@ -173,6 +174,35 @@ fn step(context: Context, ending: Ending) -> Result<()> {
     unsafe { graph.launch(&stream) }?;
     assert_eq!(stream.download(&second)?, [2; 4]);
     end!(ending; graph, first, second, input, pinned, stream, context);
+    Ok(())
+}
+
+fn launch_options(context: Context, ending: Ending) -> Result<()> {
+    let (stream, device) = (context.stream()?, context.device());
+    let store = context.load_ptx(PTX)?.kernel::<(*mut u32, u32)>("store")?;
+    let mut config = LaunchConfig::new(2, 1).with_priority(-1);
+    if device.cluster_launch()? {
+        config = config.with_cluster(2).programmatic_dependent();
+        store.allow_non_portable_clusters()?;
+        assert!(store.max_cluster_size(config)? >= 2 && store.max_cooperative_blocks(config)? >= 2);
+    }
+    let mut words = stream.zeros(4)?;
+    // A simulated device has no tensor maps, and refuses this one.
+    match TensorMap::tiled(&[4], &[4]).build(&words) {
+        Err(error) if error.kind() == ErrorKind::Unsupported => {}
+        built => drop(built?),
+    }
+    // SAFETY: the map describes nothing.
+    let map = unsafe { TensorMap::from_raw(Default::default(), &words) };
+    // SAFETY: `store` writes one word, and no kernel comes before it.
+    let mut graph = stream.capture(|| unsafe { store.launch(&stream, config, (&mut words, 7)) })?;
+    // SAFETY: the graph keeps its buffer.
+    unsafe { graph.launch(&stream) }?;
+    assert_eq!(stream.download(&words)?, [7, 0, 0, 0]);
+    drop((store, words));
+    end!(ending; graph);
+    drop(map);
+    end!(ending; stream, context);
     Ok(())
 }
 

@@ -5,7 +5,7 @@ use std::sync::{Mutex, RwLock, RwLockReadGuard, RwLockWriteGuard};
 use cuda_wrap::{
     Buffer, Context, Device, DeviceSlice, Event, Kernel, LaunchConfig, Module, Pinned, Result, Stream,
 };
-use cuda_wrap_examples::TESTING;
+use cuda_wrap_examples::{HOPPER_TESTING, TESTING};
 use fastrand::Rng;
 
 use crate::foreign::OwnStream;
@@ -45,6 +45,8 @@ pub struct World {
     pub mix: Mix,
     pub module: Module,
     pub textures: Module,
+    /// The kernels for compute capability 9.0, if the device has that.
+    pub hopper: Option<Module>,
     /// The locks are those that Rust's borrows demand. They order the calls, and not the work on the device.
     slots: [RwLock<Slot>; SLOTS],
     pub streams: [Mutex<Stream>; 5],
@@ -75,6 +77,11 @@ impl World {
             mix: module.kernel("slow_mix")?,
             module,
             textures: context.load_module(&cuda_wrap_examples::TEXTURE_TESTING)?,
+            hopper: context
+                .device()
+                .cluster_launch()?
+                .then(|| context.load_module(&HOPPER_TESTING))
+                .transpose()?,
             slots: std::array::from_fn(slot),
             streams: std::array::from_fn(|_| Mutex::new(context.stream().unwrap())),
             legacy: context.legacy_stream(),

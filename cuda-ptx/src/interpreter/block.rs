@@ -1,5 +1,6 @@
 //! Runs the warps of one block in turn, and holds them at barriers.
 
+use super::cluster::Member;
 use super::code::{Barrier, Operation, Register, Step};
 use super::execute::Group;
 use super::grid::Grid;
@@ -9,15 +10,18 @@ use super::{Fault, FaultKind, Outcome, Stop, collective};
 
 const BARRIERS: usize = 16;
 
-pub(super) enum Progress {
+/// Why a block has stopped running.
+pub(super) enum Turn {
     Finished,
-    /// The block polls global memory and changes none.
-    Stalled,
+    /// Some of its threads seem to wait in a loop.
+    Rested,
+    /// Every thread waits at a barrier or a warp operation that the block cannot complete.
+    Held,
 }
 
 pub(super) struct Block {
-    warps: Vec<Warp>,
-    state: BlockState,
+    pub warps: Vec<Warp>,
+    pub state: BlockState,
     barriers: [Arrivals; BARRIERS],
 }
 
@@ -28,7 +32,8 @@ pub(super) struct BlockState {
     pub index: u64,
     /// `blockIdx`.
     pub position: [u32; 3],
-    pub shared: Vec<u8>,
+    /// The block's place in its cluster.
+    pub rank: usize,
     pub group_scratch: Vec<u8>,
     pub polled_global: bool,
     pub changed_global: bool,
@@ -56,32 +61,22 @@ fn barrier_at(steps: &[Step], warp: &Warp, lane: usize) -> Option<(Barrier, Regi
 }
 
 impl Block {
-    pub fn new(grid: &Grid<'_>) -> Self {
+    pub fn new(grid: &Grid<'_>, rank: usize) -> Self {
         let shape = grid.launch.block;
         let warps = (shape.iter().product::<u32>() as usize).div_ceil(LANES);
-        let shared = vec![0; grid.kernel.shared_bytes + grid.launch.dynamic_shared_bytes as usize];
         Self {
             warps: (0..warps).map(|index| Warp::new(index, shape)).collect(),
-            state: BlockState {
-                shared,
-                group_scratch: vec![0; GROUP_SCRATCH_BYTES],
-                ..BlockState::default()
-            },
+            state: BlockState { rank, group_scratch: vec![0; GROUP_SCRATCH_BYTES], ..BlockState::default() },
             barriers: Default::default(),
         }
     }
 
     /// Makes a new or finished block the one with this index.
-    pub fn start(mut self, grid: &Grid<'_>, index: u64) -> Self {
-        let [width, height, _] = grid.launch.grid.map(u64::from);
-        self.state.index = index;
-        self.state.position =
-            [index % width, index / width % height, index / width / height].map(|at| at as u32);
-        self.state.shared.fill(UNINITIALISED);
+    pub fn start(&mut self, grid: &Grid<'_>, index: u64, position: [u32; 3]) {
+        (self.state.index, self.state.position) = (index, position);
         self.state.group_scratch.fill(UNINITIALISED);
         self.barriers = Default::default();
         self.warps.iter_mut().for_each(|warp| warp.start(grid.kernel.routine));
-        self
     }
 
     /// About how much memory the block takes.
@@ -89,42 +84,43 @@ impl Block {
         let threads = self.warps.iter().flat_map(|warp| &warp.threads);
         let threads: usize = threads.map(|thread| size_of_val(thread) + thread.stack.len()).sum();
         let registers: usize = self.warps.iter().map(|warp| size_of_val(&warp.registers[..])).sum();
-        size_of::<Self>() + self.state.shared.len() + threads + registers
+        size_of::<Self>() + threads + registers
     }
 
-    pub fn run(&mut self, grid: &mut Grid<'_>) -> Result<Progress, Fault> {
+    pub fn run(&mut self, grid: &mut Grid<'_>, cluster: &mut [Member]) -> Result<Turn, Fault> {
         let steps = &grid.launch.program.steps[..];
         loop {
             let (mut rested, mut released) = (false, false);
             for index in 0..self.warps.len() {
-                let passed = self.run_warp(grid, index).map_err(|stop| self.fault(grid, index, &stop))?;
+                let passed =
+                    self.run_warp(grid, cluster, index).map_err(|stop| self.fault(grid, index, &stop))?;
                 rested |= std::mem::take(&mut self.warps[index].resting) != Lanes(0);
                 released |= self.open_barriers(steps) || passed;
             }
-            let Some(live) = self.warps.iter().position(|warp| warp.live != Lanes(0)) else {
-                return Ok(Progress::Finished);
-            };
-            if rested {
-                let polled = std::mem::take(&mut self.state.polled_global);
-                if !std::mem::take(&mut self.state.changed_global) && polled {
-                    return Ok(Progress::Stalled);
-                }
-            } else if !released {
-                let cause =
-                    "deadlock: every thread waits at a barrier or warp operation for others that never come";
-                let stop = Stop::new(FaultKind::StepLimit, self.warps[live].live.first(), cause);
-                return Err(self.fault(grid, live, &stop));
+            if self.warps.iter().all(|warp| warp.live == Lanes(0)) {
+                return Ok(Turn::Finished);
+            }
+            if rested || !released {
+                return Ok(if rested { Turn::Rested } else { Turn::Held });
             }
         }
     }
 
+    /// The fault of a block that is held for good.
+    pub fn deadlock(&self, grid: &Grid<'_>) -> Fault {
+        let live =
+            self.warps.iter().position(|warp| warp.live != Lanes(0)).expect("the block has not finished");
+        let cause = "deadlock: every thread waits at a barrier or warp operation for others that never come";
+        self.fault(grid, live, &Stop::new(FaultKind::StepLimit, self.warps[live].live.first(), cause))
+    }
+
     /// Runs a warp until each of its threads waits, rests or has exited. Tells whether it passed a barrier that it
     /// only had to arrive at.
-    fn run_warp(&mut self, grid: &mut Grid<'_>, index: usize) -> Outcome<bool> {
+    fn run_warp(&mut self, grid: &mut Grid<'_>, cluster: &mut [Member], index: usize) -> Outcome<bool> {
         let steps = &grid.launch.program.steps[..];
         let warp = &mut self.warps[index];
         while let Some(choice) = warp.choose(steps) {
-            Group::new(grid, &mut self.state, warp, choice.lanes).run(choice.meeting)?;
+            Group::new(grid, cluster, &mut self.state, warp, choice.lanes).run(choice.meeting)?;
             collective::complete(steps, warp);
         }
         let (all_wait, mut lanes) = (warp.waiting == warp.live, warp.live);

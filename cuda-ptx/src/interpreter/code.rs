@@ -131,6 +131,10 @@ pub(super) enum Operation {
         result: Register,
         sources: [Source; 4],
     },
+    ClusterArrive,
+    ClusterWait,
+    /// `griddepcontrol.wait`.
+    WaitForEarlierKernel,
     /// Valid PTX that is not modelled, by name.
     Unsupported(String),
 }
@@ -150,6 +154,8 @@ pub(super) enum Space {
     /// `.global` and `.const`.
     Global,
     Shared,
+    /// The shared memory of any block of the cluster.
+    Cluster,
     Local,
     /// The parameters of the kernel.
     Parameter,

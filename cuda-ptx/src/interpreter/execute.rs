@@ -1,6 +1,7 @@
 //! Takes the steps of a group of threads.
 
 use super::block::BlockState;
+use super::cluster::Member;
 use super::code::{Formula, Operation, Register, Source};
 use super::grid::Grid;
 use super::warp::{LANES, Lanes, Warp};
@@ -19,6 +20,8 @@ const SLEEP_TIME: u64 = 1000;
 /// Threads of one warp that are at the same step of the same frame.
 pub(super) struct Group<'a, 'l> {
     pub grid: &'a mut Grid<'l>,
+    /// The blocks of the cluster, by rank.
+    pub cluster: &'a mut [Member],
     pub block: &'a mut BlockState,
     pub warp: &'a mut Warp,
     pub lanes: Lanes,
@@ -51,9 +54,15 @@ pub(super) enum Flow {
 }
 
 impl<'a, 'l> Group<'a, 'l> {
-    pub fn new(grid: &'a mut Grid<'l>, block: &'a mut BlockState, warp: &'a mut Warp, lanes: Lanes) -> Self {
+    pub fn new(
+        grid: &'a mut Grid<'l>,
+        cluster: &'a mut [Member],
+        block: &'a mut BlockState,
+        warp: &'a mut Warp,
+        lanes: Lanes,
+    ) -> Self {
         let leader = &warp.threads[lanes.first()];
-        Self { step: leader.step, base: leader.base, grid, block, warp, lanes }
+        Self { step: leader.step, base: leader.base, grid, cluster, block, warp, lanes }
     }
 
     /// Runs until the group parts, waits, changes function or reaches the rank `meeting`.
@@ -113,7 +122,7 @@ impl<'a, 'l> Group<'a, 'l> {
         Lanes(if wanted { set } else { self.lanes.0 & !set })
     }
 
-    fn place(&mut self, lanes: Lanes, step: usize) {
+    pub fn place(&mut self, lanes: Lanes, step: usize) {
         let threads = &mut self.warp.threads[..];
         for lane in lanes {
             threads[lane].step = step;
@@ -231,6 +240,9 @@ impl<'a, 'l> Group<'a, 'l> {
                 self.wait(lanes, sources);
                 return Ok(Flow::Left);
             }
+            Operation::ClusterArrive => self.arrive_at_cluster(lanes)?,
+            Operation::ClusterWait => return self.wait_for_cluster(lanes),
+            Operation::WaitForEarlierKernel => self.grid.memory.finish_earlier_kernel(),
             Operation::Unsupported(ref name) => {
                 let cause = format!("unsupported instruction `{name}`");
                 return Err(Stop::new(FaultKind::Unsupported, lanes.first(), cause));

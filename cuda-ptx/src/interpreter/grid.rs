@@ -3,7 +3,7 @@
 use std::collections::VecDeque;
 use std::sync::atomic::{AtomicU64, Ordering};
 
-use super::block::{Block, Progress};
+use super::cluster::{Cluster, Progress};
 use super::memory::Regions;
 use super::special::MULTIPROCESSORS;
 use super::{Fault, Kernel, Launch, Memory, printf};
@@ -20,7 +20,10 @@ static CLOCK: AtomicU64 = AtomicU64::new(0);
 pub(super) struct Grid<'a> {
     pub launch: &'a Launch<'a>,
     pub kernel: &'a Kernel,
+    pub memory: &'a dyn Memory,
     pub regions: Regions<'a>,
+    /// What the driver gives a cooperative launch. `grid.sync()` counts in its second word.
+    pub workspace: [u8; 8],
     /// The parameters, padded for accesses that are wider than the last.
     pub parameters: Vec<u8>,
     /// What `printf` has written.
@@ -41,7 +44,9 @@ pub fn launch(launch: &Launch<'_>, memory: &dyn Memory) -> Result<(), Fault> {
     let mut grid = Grid {
         launch,
         kernel,
+        memory,
         regions: Regions::new(memory),
+        workspace: [0; 8],
         parameters,
         output: Vec::new(),
         steps: 0,
@@ -60,27 +65,43 @@ impl Grid<'_> {
         self.idle_time.wrapping_add(self.steps)
     }
 
-    /// Runs the blocks in order. One that stalls is put aside, as it may wait for a later one.
+    /// Runs the clusters in order. One that stalls is put aside, as it may wait for a later one.
     fn run(&mut self) -> Result<(), Fault> {
-        let mut unstarted = 0..self.launch.grid.map(u64::from).into_iter().fold(1, u64::saturating_mul);
+        let count = |shape: [u32; 3]| shape.map(u64::from).into_iter().fold(1, u64::saturating_mul);
+        let mut unstarted = 0..count(self.launch.clusters());
+        let most_resident = MAX_RESIDENT_BLOCKS / count(self.launch.cluster_shape()) as usize;
         let mut stalled = VecDeque::new();
         let (mut spare, mut has_room) = (None, true);
         loop {
             let fresh = if has_room { unstarted.next() } else { None };
             let fresh =
-                fresh.map(|index| spare.take().unwrap_or_else(|| Block::new(self)).start(self, index));
-            let Some(mut block) = fresh.or_else(|| stalled.pop_front()) else { return Ok(()) };
-            match block.run(self)? {
+                fresh.map(|index| spare.take().unwrap_or_else(|| Cluster::new(self)).start(self, index));
+            let Some(mut cluster) = fresh.or_else(|| stalled.pop_front()) else { return Ok(()) };
+            let phase = self.barrier_phase();
+            match cluster.run(self)? {
                 Progress::Finished => {
                     self.deadline = self.steps.saturating_add(self.launch.step_limit);
-                    (spare, has_room) = (Some(block), stalled.is_empty());
+                    (spare, has_room) = (Some(cluster), stalled.is_empty());
                 }
                 Progress::Stalled => {
-                    has_room =
-                        stalled.len() + 1 < MAX_RESIDENT_BLOCKS.min(MAX_RESIDENT_BYTES / block.host_bytes());
-                    stalled.push_back(block);
+                    self.memory.finish_earlier_kernel();
+                    has_room = self.launch.cooperative
+                        || stalled.len() + 1 < most_resident.min(MAX_RESIDENT_BYTES / cluster.host_bytes());
+                    stalled.push_back(cluster);
                 }
             }
+            if self.barrier_phase() != phase {
+                // No block can finish before the last `grid.sync()`, so each of those counts as progress too. An
+                // endless loop around one still ends, at the limit of all blocks together.
+                let total = count(self.launch.grid).saturating_mul(self.launch.step_limit);
+                self.deadline =
+                    self.deadline.max(self.steps.saturating_add(self.launch.step_limit).min(total));
+            }
         }
+    }
+
+    /// The top bit of the count, which flips whenever all blocks have reached `grid.sync()`.
+    fn barrier_phase(&self) -> u8 {
+        self.workspace[7] >> 7
     }
 }

@@ -8,7 +8,7 @@ use std::sync::atomic::{AtomicU16, AtomicU32, AtomicU64, Ordering::SeqCst};
 use super::code::{Address, Formula, Register, Source, Space};
 use super::execute::Group;
 use super::warp::Lanes;
-use super::{FaultKind, Memory, Outcome, Region, Stop};
+use super::{FaultKind, Memory, Outcome, Region, Stop, cluster};
 use crate::ptx::Type;
 
 pub(super) const WINDOW_MASK: u64 = 0xff << 56;
@@ -16,6 +16,8 @@ pub(super) const SHARED_WINDOW: u64 = 1 << 56;
 pub(super) const LOCAL_WINDOW: u64 = 2 << 56;
 pub(super) const PARAMETER_WINDOW: u64 = 3 << 56;
 pub(super) const HEAP_WINDOW: u64 = 4 << 56;
+/// The workspace of a cooperative launch.
+pub(super) const GRID_WINDOW: u64 = 5 << 56;
 /// The shared address of the first variable. The device reserves what lies below.
 pub(super) const SHARED_START: u64 = 1024;
 /// The shared memory through which cooperative groups join warps. A GPU has it below the variables; here it is
@@ -171,7 +173,7 @@ impl Group<'_, '_> {
         access: Access,
     ) -> Outcome<(Space, *mut u8)> {
         let (space, address) = match (space, address & WINDOW_MASK) {
-            (Space::Generic, SHARED_WINDOW) => (Space::Shared, address - SHARED_WINDOW),
+            (Space::Generic, SHARED_WINDOW) => (Space::Cluster, address - SHARED_WINDOW),
             (Space::Generic, LOCAL_WINDOW) => (Space::Local, address - LOCAL_WINDOW),
             (Space::Generic | Space::Global, PARAMETER_WINDOW) => {
                 (Space::Parameter, address - PARAMETER_WINDOW)
@@ -179,16 +181,25 @@ impl Group<'_, '_> {
             (Space::Generic, _) => (Space::Global, address),
             _ => (space, address),
         };
+        let (space, (other, address)) = match space {
+            Space::Cluster => (Space::Shared, cluster::split(address)),
+            _ => (space, (None, address)),
+        };
         let region = match (space, access) {
             (Space::Shared, _) if address.wrapping_sub(GROUP_SCRATCH) < GROUP_SCRATCH_BYTES as u64 => {
                 Region::of(GROUP_SCRATCH, &mut self.block.group_scratch)
             }
-            (Space::Shared, _) => Region::of(SHARED_START, &mut self.block.shared),
+            (Space::Shared | Space::Cluster, _) => {
+                Region::of(SHARED_START, self.shared_of(lane, other.unwrap_or(self.block.rank as u64))?)
+            }
             (Space::Parameter, Access::Read) => Region::of(0, &mut self.grid.parameters),
             (Space::Parameter, _) | (Space::Local | Space::Argument, Access::Atomic) => NOWHERE,
             (Space::Local | Space::Argument, _) => Region::of(0, &mut self.warp.threads[lane].stack),
             (Space::Generic | Space::Global, _) => match address & WINDOW_MASK {
                 HEAP_WINDOW => self.grid.launch.heap.borrow_mut().find(address).unwrap_or(NOWHERE),
+                GRID_WINDOW if self.grid.launch.cooperative => {
+                    Region::of(GRID_WINDOW, &mut self.grid.workspace)
+                }
                 _ => self.grid.regions.find(address),
             },
         };
@@ -351,7 +362,7 @@ fn refusal(
     };
     let space = match space {
         Space::Generic | Space::Global => "global",
-        Space::Shared => "shared",
+        Space::Shared | Space::Cluster => "shared",
         Space::Local | Space::Argument => "local",
         Space::Parameter => "parameter",
     };

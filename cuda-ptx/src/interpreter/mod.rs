@@ -1,11 +1,12 @@
 //! Runs a kernel on the calling thread.
 //!
 //! [`Program::parse`] decodes each instruction once into the steps of [`code`]. A launch then runs block after
-//! block. The threads of a warp that are at the same step take it together, as on a GPU; [`warp`] says how they
+//! block, or [`cluster`] after cluster. The threads of a warp that are at the same step take it together, as on a GPU; [`warp`] says how they
 //! part and meet again.
 
 mod block;
 mod call;
+mod cluster;
 mod code;
 mod collective;
 mod decode;
@@ -64,6 +65,10 @@ pub unsafe trait Memory {
         let _ = object;
         None
     }
+
+    /// Runs the kernel that a programmatic dependent launch has overtaken, if there is one and it has not run yet.
+    /// It is called when a thread waits for that kernel, or seems to, and may start another launch.
+    fn finish_earlier_kernel(&self) {}
 }
 
 /// What to run. The caller checks the grid, the block and the size of shared memory against the limits of the device
@@ -78,6 +83,10 @@ pub struct Launch<'a> {
     pub grid: [u32; 3],
     /// The number of threads in a block along x, y and z.
     pub block: [u32; 3],
+    /// The number of blocks in a cluster along x, y and z, if the launch or the kernel gives one.
+    pub cluster: Option<[u32; 3]>,
+    /// Whether all blocks are under way at once, and can join in `grid.sync()`.
+    pub cooperative: bool,
     /// The size of each block's dynamic shared memory.
     pub dynamic_shared_bytes: u32,
     /// The arguments, laid out as [`Kernel::parameters`] says.
@@ -107,6 +116,8 @@ enum FaultKind {
     IllegalAddress,
     Misaligned,
     Trap,
+    /// An access to the shared memory of a block that is not under way.
+    AbsentBlock,
     Assert,
     /// Valid PTX that the simulator does not model.
     Unsupported,
@@ -125,7 +136,7 @@ impl Fault {
             FaultKind::Assert => 710,                                    // ASSERT
             FaultKind::Unsupported => 715,                               // ILLEGAL_INSTRUCTION
             FaultKind::Misaligned => 716,                                // MISALIGNED_ADDRESS
-            FaultKind::Trap => 719,                                      // LAUNCH_FAILED
+            FaultKind::Trap | FaultKind::AbsentBlock => 719,             // LAUNCH_FAILED
         }
     }
 }

@@ -50,6 +50,8 @@ pub struct Kernel {
     pub cluster: Option<[u32; 3]>,
     /// `.explicitcluster`: the kernel or its launch must give a cluster size.
     pub needs_cluster: bool,
+    /// `.maxclusterrank`: the most blocks in a cluster.
+    pub max_cluster: Option<u32>,
     pub(super) routine: Routine,
     /// The index and address of each shared variable that the kernel can reach, by rising index.
     pub(super) shared_addresses: Vec<(usize, u64)>,
@@ -142,6 +144,7 @@ impl Kernel {
             required_threads: source.required_threads,
             cluster: source.cluster,
             needs_cluster: source.needs_cluster,
+            max_cluster: source.max_cluster,
             routine,
             shared_addresses: shared.addresses,
         }

@@ -1,7 +1,8 @@
 //! The special registers.
 
+use super::cluster::position;
 use super::execute::Group;
-use super::memory::{GROUP_SCRATCH, SHARED_START};
+use super::memory::{GRID_WINDOW, GROUP_SCRATCH, SHARED_START};
 use super::warp::LANES;
 
 /// The multiprocessors of the simulated device.
@@ -13,6 +14,15 @@ pub(super) enum Special {
     BlockSize(usize),
     Block(usize),
     GridSize(usize),
+    Cluster(usize),
+    Clusters(usize),
+    BlockInCluster(usize),
+    ClusterSize(usize),
+    Rank,
+    Ranks,
+    HasClusters,
+    /// The address of a cooperative launch's workspace, shifted right by this much. Other launches have 0.
+    Workspace(u32),
     Lane,
     Warp,
     /// The lanes below, at and above the thread's own, each included or not.
@@ -37,10 +47,19 @@ impl Special {
                 "%ntid" => Self::BlockSize(axis),
                 "%ctaid" => Self::Block(axis),
                 "%nctaid" => Self::GridSize(axis),
+                "%clusterid" => Self::Cluster(axis),
+                "%nclusterid" => Self::Clusters(axis),
+                "%cluster_ctaid" => Self::BlockInCluster(axis),
+                "%cluster_nctaid" => Self::ClusterSize(axis),
                 _ => return None,
             });
         }
         Some(match name {
+            "%cluster_ctarank" => Self::Rank,
+            "%cluster_nctarank" => Self::Ranks,
+            "%is_explicit_cluster" => Self::HasClusters,
+            "%envreg1" => Self::Workspace(32),
+            "%envreg2" => Self::Workspace(0),
             "%laneid" => Self::Lane,
             "%warpid" => Self::Warp,
             "%nwarpid" => Self::Constant(64),
@@ -59,7 +78,6 @@ impl Special {
             "%current_graph_exec" => Self::Constant(0),
             "%reserved_smem_offset_end" | "%reserved_smem_offset_cap" => Self::Constant(SHARED_START),
             "%reserved_smem_offset_1" => Self::Constant(GROUP_SCRATCH),
-            // Zeros in `%envreg` tell a kernel that its launch is not cooperative.
             _ if ["%envreg", "%pm", "%reserved_smem_offset"]
                 .iter()
                 .any(|prefix| name.starts_with(prefix)) =>
@@ -79,6 +97,16 @@ impl Group<'_, '_> {
             Special::BlockSize(axis) => launch.block[axis].into(),
             Special::Block(axis) => self.block.position[axis].into(),
             Special::GridSize(axis) => launch.grid[axis].into(),
+            Special::Cluster(axis) => (self.block.position[axis] / launch.cluster_shape()[axis]).into(),
+            Special::Clusters(axis) => launch.clusters()[axis].into(),
+            Special::BlockInCluster(axis) => {
+                position(self.block.rank as u64, launch.cluster_shape())[axis].into()
+            }
+            Special::ClusterSize(axis) => launch.cluster_shape()[axis].into(),
+            Special::Rank => self.block.rank as u64,
+            Special::Ranks => self.cluster.len() as u64,
+            Special::HasClusters => launch.cluster.is_some().into(),
+            Special::Workspace(shift) => (u64::from(launch.cooperative) * GRID_WINDOW) >> shift,
             Special::Lane => lane as u64,
             Special::Warp => self.warp.index as u64,
             Special::LaneMask(included) => {
@@ -90,7 +118,7 @@ impl Group<'_, '_> {
             Special::Multiprocessor => self.block.index % MULTIPROCESSORS,
             Special::Clock(shift) => self.grid.clock() >> shift,
             Special::DynamicSharedBytes => launch.dynamic_shared_bytes.into(),
-            Special::TotalSharedBytes => self.block.shared.len() as u64,
+            Special::TotalSharedBytes => self.cluster[self.block.rank].shared.len() as u64,
             Special::StackTop => self.warp.threads[lane].stack.len() as u64,
             Special::Constant(value) => value,
         }

@@ -79,6 +79,10 @@ pub(super) struct Warp {
     pub resting: Lanes,
     /// Whether the whole warp has been counted at a barrier.
     pub arrived: bool,
+    /// The threads that have arrived at the cluster's barrier since it was last complete.
+    pub at_cluster: Lanes,
+    /// The threads that have arrived there, and not waited since.
+    pub owes_cluster_wait: Lanes,
     /// How many accesses have polled memory since the warp last changed any.
     pub polls: u32,
     /// How many backward branches have been taken since a group last rested.
@@ -107,6 +111,7 @@ impl Warp {
     pub fn start(&mut self, kernel: Routine) {
         self.live = Lanes(u32::MAX >> (LANES - self.threads.len()));
         (self.polls, self.turns) = (0, 0);
+        (self.at_cluster, self.owes_cluster_wait) = (Lanes(0), Lanes(0));
         self.ensure_rows(UNIFORM_ROWS + kernel.registers);
         for lane in self.live {
             let thread = &mut self.threads[lane];

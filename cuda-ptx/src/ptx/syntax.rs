@@ -50,6 +50,7 @@ pub(crate) struct Function<'a> {
     pub required_threads: Option<[u32; 3]>,
     pub cluster: Option<[u32; 3]>,
     pub needs_cluster: bool,
+    pub max_cluster: Option<u32>,
     /// `None` for a declaration.
     pub body: Option<Body<'a>>,
 }

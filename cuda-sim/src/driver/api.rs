@@ -1,7 +1,7 @@
 //! The modelled functions of all layers, under each of their C names. An entry point that finds no function of its
 //! name returns `NOT_SUPPORTED`.
 
-pub(crate) use super::code::{function::*, launch::*, library::*, linker::*, module::*};
+pub(crate) use super::code::{function::*, launch::*, library::*, linker::*, module::*, options::*};
 pub(crate) use super::contexts::{context::*, peer::*, primary::*};
 pub(crate) use super::devices::{attributes::*, device::*, init::*, messages::*};
 pub(crate) use super::graphs::{capture::*, dot::*, graph::*, node::*};
@@ -23,7 +23,7 @@ also_with_suffix! { _ptsz:
     cuStreamGetCaptureInfo_v2 cuStreamGetCaptureInfo_v3 cuStreamAttachMemAsync cuStreamQuery
     cuStreamSynchronize cuEventRecord cuEventRecordWithFlags cuLaunchKernel cuLaunchKernelEx cuLaunchHostFunc
     cuGraphInstantiateWithParams cuGraphUpload cuGraphLaunch cuMemcpy3DAsync_v2
-    cuStreamGetAttribute cuStreamSetAttribute cuStreamCopyAttributes
+    cuStreamGetAttribute cuStreamSetAttribute cuStreamCopyAttributes cuLaunchCooperativeKernel
 }
 
 // The older symbols that behave as their successors do.

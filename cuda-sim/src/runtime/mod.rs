@@ -42,5 +42,6 @@ mod api {
         cudaMemcpyAsync cudaMemcpy2DAsync cudaMemsetAsync cudaMemset2DAsync cudaMallocAsync cudaFreeAsync
         cudaEventRecord cudaLaunchHostFunc cudaLaunchKernel cudaStreamGetDevice cudaStreamGetFlags
         cudaStreamGetId cudaStreamGetPriority cudaStreamQuery cudaStreamSynchronize cudaStreamWaitEvent
+        cudaLaunchKernelExC
     }
 }

@@ -57,6 +57,8 @@ macro_rules! get_properties {
                 hostRegisterReadOnlySupported: READ_ONLY_HOST_REGISTER_SUPPORTED,
                 memoryPoolsSupported: MEMORY_POOLS_SUPPORTED,
                 memoryPoolSupportedHandleTypes: MEMPOOL_SUPPORTED_HANDLE_TYPES,
+                cooperativeLaunch: COOPERATIVE_LAUNCH,
+                clusterLaunch: CLUSTER_LAUNCH,
                 ipcEventSupported: IPC_EVENT_SUPPORTED,
             }
             out.set(properties)

@@ -1,6 +1,6 @@
 //! The runtime's streams, events and launches. Its handles are the driver's.
 
-use cuda_sys::runtime::{cudaError, dim3};
+use cuda_sys::runtime::{cudaError, cudaLaunchConfig_t, dim3};
 
 use super::{forward, status};
 use crate::driver::objects::launch::Shape;
@@ -39,11 +39,29 @@ pub(crate) fn cudaLaunchKernel(
     dynamic_shared: usize,
     stream: CUstream,
 ) -> Status {
+    let config = cudaLaunchConfig_t {
+        gridDim: grid,
+        blockDim: block,
+        dynamicSmemBytes: dynamic_shared,
+        stream,
+        ..Default::default()
+    };
+    cudaLaunchKernelExC(sim, &config, function, arguments)
+}
+
+pub(crate) fn cudaLaunchKernelExC(
+    sim: &mut Sim,
+    config: &cudaLaunchConfig_t,
+    function: *const c_void,
+    arguments: Array<*mut c_void>,
+) -> Status {
     sim.bind()?;
     let function: CUfunction = function.cast_mut().cast();
     ensure(!function.is_null(), status(cudaError::cudaErrorInvalidDeviceFunction))?;
     ensure(sim.issued(Handle::of(function)), INVALID_HANDLE)?;
-    let dynamic_shared = u32::try_from(dynamic_shared).map_err(|_| INVALID_VALUE)?;
-    let shape = Shape { grid: [grid.x, grid.y, grid.z], block: [block.x, block.y, block.z], dynamic_shared };
-    sim.launch(function, shape, stream, &arguments, None)
+    let dynamic_shared = u32::try_from(config.dynamicSmemBytes).map_err(|_| INVALID_VALUE)?;
+    // SAFETY: the caller states the count, and the attributes have the numbers and the layout of the driver's.
+    let options = unsafe { sim.launch_options(config.attrs.cast(), config.numAttrs)? };
+    let [grid, block] = [config.gridDim, config.blockDim].map(|dim3 { x, y, z }| [x, y, z]);
+    sim.launch(function, Shape { grid, block, dynamic_shared, options }, config.stream, &arguments, None)
 }

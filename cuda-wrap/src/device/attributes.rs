@@ -131,6 +131,10 @@ getters! {
     memory_pools_supported: bool,
     /// Whether the device has cooperative launches.
     cooperative_launch: bool,
+    /// Whether the device has clusters of blocks.
+    cluster_launch: bool,
+    /// Whether the device has [tensor maps](crate::TensorMap).
+    tensor_map_access_supported: bool,
 }
 
 impl Device {

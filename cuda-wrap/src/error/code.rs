@@ -203,7 +203,8 @@ fn driver_kind(status: CUresult) -> ErrorKind {
         status!(DEINITIALIZED) => ErrorKind::ShutDown,
         status!(STUB_LIBRARY) => ErrorKind::LibraryNotFound,
         status!(NO_DEVICE | INVALID_DEVICE) => ErrorKind::NoDevice,
-        status!(INVALID_VALUE | LAUNCH_OUT_OF_RESOURCES | INVALID_CLUSTER_SIZE) => ErrorKind::InvalidInput,
+        status!(INVALID_VALUE | LAUNCH_OUT_OF_RESOURCES | INVALID_CLUSTER_SIZE | COOPERATIVE_LAUNCH_TOO_LARGE)
+            => ErrorKind::InvalidInput,
         status!(OUT_OF_MEMORY) => ErrorKind::OutOfMemory,
         status!(NOT_FOUND) => ErrorKind::NotFound,
         status!(CONTEXT_IS_DESTROYED) => ErrorKind::ContextLost,

@@ -111,8 +111,14 @@ impl<'a> ArgList<'a> {
 
     #[inline]
     pub(super) fn pointer(&mut self, address: CUdeviceptr, memory: &'a Memory, access: Access) -> &mut Self {
+        self.referring_to(bytemuck::bytes_of(&address), memory, access)
+    }
+
+    /// Adds a parameter through which the kernel reaches `memory`.
+    #[inline]
+    pub(crate) fn referring_to(&mut self, bytes: &[u8], memory: &'a Memory, access: Access) -> &mut Self {
         self.buffers.push(Some((memory, access)));
-        self.value(address)
+        self.bytes(bytes)
     }
 
     pub(crate) fn object(&mut self, raw: u64, object: &'a dyn Object) -> &mut Self {

@@ -57,6 +57,7 @@ pub(super) mod sealed {
 /// | `*const T` | The same, `&` of them, and a [`View`] |
 /// | `*mut c_void`, `*const c_void` | The same buffers, of any element type, inside [`AsVoid`] |
 /// | `u64` for a texture or surface object | `&` of a [`Texture`](crate::Texture); `&mut` of a [`Surface`](crate::Surface) |
+/// | `CUtensorMap` | `&` of a [`TensorMap`](crate::TensorMap) to load through, and `&mut` to store |
 /// | Any pointer | An `Option` of its argument; `None` is null |
 ///
 /// To derive `Pod`, depend on `bytemuck` with its feature `derive`.

@@ -2,6 +2,7 @@
 
 use std::array;
 
+use super::options::Options;
 use crate::error::{Error, ErrorKind, Result};
 
 /// A size in one, two or three dimensions: an `i32`, `u32`, `i64`, `u64` or `usize`, or a tuple or array of
@@ -84,7 +85,11 @@ impl<L: Length> sealed::Extent for [L; 3] {
     }
 }
 
-/// The grid, the block and the dynamic shared memory of a launch. A launch with a bad one fails with an
+pub(super) fn lengths_of(extent: impl Extent) -> [i64; 3] {
+    extent.lengths()
+}
+
+/// The grid, the block, the dynamic shared memory and the options of a launch. A launch with a bad one fails with an
 /// error that names the limit.
 ///
 /// ```
@@ -102,9 +107,8 @@ impl<L: Length> sealed::Extent for [L; 3] {
 pub struct LaunchConfig {
     pub(super) grid: [i64; 3],
     pub(super) block: [i64; 3],
-    shared_bytes: usize,
-    /// There is nothing to cover, which unlike an empty grid is no error.
-    idle: bool,
+    pub(super) shared_bytes: usize,
+    pub(super) options: Options,
 }
 
 /// The grid, the block and the shared bytes.
@@ -114,7 +118,7 @@ impl LaunchConfig {
     /// `grid` blocks of `block` threads each.
     #[inline]
     pub fn new(grid: impl Extent, block: impl Extent) -> Self {
-        Self { grid: grid.lengths(), block: block.lengths(), shared_bytes: 0, idle: false }
+        Self { grid: grid.lengths(), block: block.lengths(), shared_bytes: 0, options: Options::plain(false) }
     }
 
     /// At least one thread for each point of `extent`, in blocks of 256, 16 × 16 or 8 × 8 × 4. The kernel
@@ -140,7 +144,7 @@ impl LaunchConfig {
             grid: array::from_fn(blocks),
             block,
             shared_bytes: 0,
-            idle: extent.into_iter().min() == Some(0),
+            options: Options::plain(extent.into_iter().min() == Some(0)),
         }
     }
 
@@ -168,24 +172,31 @@ impl LaunchConfig {
         self.shared_bytes
     }
 
-    /// The shape as C takes it, or `None` if there is nothing to launch. The driver checks
-    /// the limits; only what would not survive the conversion, or a capture, is refused here.
+    /// The shape of a plain launch as C takes it, or `None` for one that has options or nothing to cover.
     #[inline]
     pub(crate) fn for_driver(&self) -> Result<Option<DriverShape>> {
-        if self.idle {
-            return Ok(None);
-        }
+        if self.options.is_plain() { self.checked_shape().map(Some) } else { Ok(None) }
+    }
+
+    /// The driver checks the limits; only what would not survive the conversion, or a capture, is refused here.
+    #[inline]
+    pub(super) fn checked_shape(&self) -> Result<DriverShape> {
         // One test for all six: only a length from 1 to `i32::MAX` and its predecessor both fit 31 bits.
         let bits = |lengths: [i64; 3]| {
             lengths.into_iter().fold(0, |bits, length| bits | length | length.wrapping_sub(1))
         };
         match i32::try_from(self.shared_bytes) {
-            Ok(shared) if (bits(self.grid) | bits(self.block)) >> 31 == 0 => Ok(Some((
+            Ok(shared) if (bits(self.grid) | bits(self.block)) >> 31 == 0 => Ok((
                 self.grid.map(|length| length as u32),
                 self.block.map(|length| length as u32),
                 shared as u32,
-            ))),
-            _ => Err(Error::new(ErrorKind::InvalidInput, format!("{self:?} is out of range"))),
+            )),
+            _ => Err(self.out_of_range()),
         }
+    }
+
+    #[cold]
+    pub(super) fn out_of_range(&self) -> Error {
+        Error::new(ErrorKind::InvalidInput, format!("{self:?} is out of range"))
     }
 }

@@ -2,7 +2,8 @@
 
 use cuda_sys::driver::CUfunction_attribute as Attribute;
 
-use super::{Kernel, LaunchConfig, Untyped};
+use super::options::COOPERATIVE;
+use super::{Kernel, LaunchConfig, Untyped, residency};
 use crate::error::{Error, ErrorKind, Result};
 
 /// The most blocks in a cluster, unless the kernel is allowed more.
@@ -18,11 +19,21 @@ pub(super) fn explain(error: Error, config: &LaunchConfig, kernel: &Kernel<Untyp
     if error.kind() != ErrorKind::InvalidInput {
         return error;
     }
-    let checks: [Check; 4] = [dimensions, block, shared_memory, cluster];
+    let checks: [Check; 7] =
+        [cluster_lengths, dimensions, block, shared_memory, missing_cluster, cluster, cooperation];
     match checks.into_iter().find_map(|check| check(config, kernel).ok()?) {
         Some(problem) => error.with_cause(problem),
         None => error,
     }
+}
+
+/// The limit that a block or a cluster of `config` breaks, if there is one.
+pub(super) fn broken_by_one_cluster(
+    config: &LaunchConfig,
+    kernel: &Kernel<Untyped>,
+) -> Result<Option<String>> {
+    let checks: [Check; 5] = [cluster_lengths, dimensions, block, shared_memory, cluster];
+    checks.into_iter().find_map(|check| check(config, kernel).transpose()).transpose()
 }
 
 fn shape([x, y, z]: [i64; 3]) -> String {
@@ -81,34 +92,72 @@ fn shared_memory(config: &LaunchConfig, kernel: &Kernel<Untyped>) -> Result<Opti
     )))
 }
 
+fn cluster_lengths(config: &LaunchConfig, _: &Kernel<Untyped>) -> Result<Option<String>> {
+    let mut lengths = ["x", "y", "z"].into_iter().zip(config.options.cluster().into_iter().flatten());
+    Ok(lengths.find_map(|(axis, length)| match i16::try_from(length) {
+        Ok(i16::MIN | i16::MAX) => Some(format!("the cluster's {axis} is far beyond any device's limit")),
+        _ => (length < 1).then(|| format!("the cluster's {axis} is {length}, but must be at least 1")),
+    }))
+}
+
+fn missing_cluster(config: &LaunchConfig, kernel: &Kernel<Untyped>) -> Result<Option<String>> {
+    let is_missing = config.options.cluster().is_none()
+        && kernel.required_cluster()?.is_none()
+        && kernel.attribute(Attribute::CU_FUNC_ATTRIBUTE_CLUSTER_SIZE_MUST_BE_SET)? != 0;
+    Ok(is_missing.then(|| {
+        "this kernel must be launched with a cluster size (.explicitcluster); see LaunchConfig::with_cluster".to_owned()
+    }))
+}
+
 fn cluster(config: &LaunchConfig, kernel: &Kernel<Untyped>) -> Result<Option<String>> {
-    let get = |attribute| kernel.attribute(attribute).map(i64::from);
-    let cluster = [
-        get(Attribute::CU_FUNC_ATTRIBUTE_REQUIRED_CLUSTER_WIDTH)?,
-        get(Attribute::CU_FUNC_ATTRIBUTE_REQUIRED_CLUSTER_HEIGHT)?,
-        get(Attribute::CU_FUNC_ATTRIBUTE_REQUIRED_CLUSTER_DEPTH)?,
-    ];
-    let blocks = cluster.iter().product::<i64>();
-    Ok(if blocks == 0 {
-        (get(Attribute::CU_FUNC_ATTRIBUTE_CLUSTER_SIZE_MUST_BE_SET)? != 0).then(|| {
-            "this kernel must be launched with a cluster size (.explicitcluster), which cuLaunchKernelEx takes"
-                .to_owned()
-        })
-    } else if config.grid.into_iter().zip(cluster).any(|(length, step)| length % step != 0) {
+    let required = kernel.required_cluster()?;
+    let (cluster, whose, source) = match (config.options.cluster(), required) {
+        (None, None) => return Ok(None),
+        (Some(given), Some(required)) if given != required => {
+            let (given, required) = (shape(given), shape(required));
+            return Ok(Some(format!(
+                "the cluster is {given} blocks, but this kernel requires {required} (__cluster_dims__)"
+            )));
+        }
+        (_, Some(required)) => (required, "this kernel's", " (__cluster_dims__)"),
+        (Some(given), None) => (given, "the", ""),
+    };
+    if config.grid.into_iter().zip(cluster).any(|(length, step)| length % step != 0) {
         let (grid, cluster) = (shape(config.grid), shape(cluster));
-        Some(format!(
-            "the grid is {grid} blocks, but must be a multiple of this kernel's cluster of {cluster} \
-             (__cluster_dims__)"
-        ))
-    } else {
-        (blocks > PORTABLE_CLUSTER
-            && get(Attribute::CU_FUNC_ATTRIBUTE_NON_PORTABLE_CLUSTER_SIZE_ALLOWED)? == 0)
-            .then(|| {
-                format!(
-                    "this kernel's cluster has {blocks} blocks, but the limit is {PORTABLE_CLUSTER}; some \
-                     devices take more after cuFuncSetAttribute sets \
-                     CU_FUNC_ATTRIBUTE_NON_PORTABLE_CLUSTER_SIZE_ALLOWED"
-                )
-            })
-    })
+        return Ok(Some(format!(
+            "the grid is {grid} blocks, but must be a multiple of {whose} cluster of {cluster}{source}"
+        )));
+    }
+    let blocks = cluster.iter().product::<i64>();
+    let is_portable = kernel.attribute(Attribute::CU_FUNC_ATTRIBUTE_NON_PORTABLE_CLUSTER_SIZE_ALLOWED)? == 0;
+    let limit = match required {
+        None => residency::largest_cluster(kernel, config)?.into(),
+        Some(_) if is_portable => PORTABLE_CLUSTER,
+        Some(_) => residency::room_for_cluster(kernel, config, cluster)?.into(),
+    };
+    let why = match limit {
+        PORTABLE_CLUSTER if is_portable => {
+            "; some devices take more after Kernel::allow_non_portable_clusters"
+        }
+        ..PORTABLE_CLUSTER => {
+            ", from the kernel's __launch_bounds__ (.maxclusterrank) or the size of the device"
+        }
+        _ => " on this device",
+    };
+    Ok((blocks > limit)
+        .then(|| format!("{whose} cluster has {blocks} blocks, but the limit is {limit}{why}")))
+}
+
+fn cooperation(config: &LaunchConfig, kernel: &Kernel<Untyped>) -> Result<Option<String>> {
+    if !config.options.has(COOPERATIVE) {
+        return Ok(None);
+    }
+    let (blocks, limit) =
+        (config.grid.iter().product::<i64>(), residency::cooperative_blocks(kernel, config)?);
+    Ok((blocks > limit.into()).then(|| {
+        format!(
+            "the grid has {blocks} blocks, but a cooperative launch can have only the {limit} that the device holds \
+             at a time; see Kernel::max_cooperative_blocks"
+        )
+    }))
 }

@@ -6,7 +6,9 @@ mod attributes;
 mod config;
 mod inline_vec;
 mod limits;
+mod options;
 mod raw_arg;
+mod residency;
 
 use std::ffi::c_void;
 use std::marker::PhantomData;
@@ -20,6 +22,7 @@ pub use args::{Arg, Args, AsVoid, Signature, Untyped};
 pub(crate) use config::DriverShape;
 pub use config::{Extent, LaunchConfig};
 use cuda_sys::driver::CUfunction;
+pub(crate) use options::KnownOptions;
 pub use raw_arg::RawArg;
 
 use crate::checked;
@@ -74,6 +77,7 @@ struct Function {
     about: Resource,
     symbol: Arc<Symbol>,
     module: Module,
+    known: KnownOptions,
 }
 
 impl Module {
@@ -89,8 +93,13 @@ impl Module {
     #[track_caller]
     pub fn kernel<S: Signature>(&self, name: &str) -> Result<Kernel<S>> {
         let (about, symbol) = (Resource::here(ResourceKind::Kernel), self.symbol(name)?);
-        let function =
-            Function { _entry: Entry::new(about, self.key()), about, symbol, module: self.clone() };
+        let function = Function {
+            _entry: Entry::new(about, self.key()),
+            about,
+            symbol,
+            module: self.clone(),
+            known: KnownOptions::default(),
+        };
         if let Some(sizes) = S::SIZES {
             function.check_sizes(sizes, &format_args!("the signature `{}`", std::any::type_name::<S>()))?;
         }
@@ -124,7 +133,15 @@ impl<S> Kernel<S> {
     /// `S` has the kernel's parameter types. With this shape and these arguments, the kernel stays within
     /// its buffers, writes none that it gets as `*const`, and uses any [`DevicePtr`](crate::DevicePtr) only
     /// while that memory is there.
-    #[doc(alias = "cuLaunchKernel")]
+    ///
+    /// It stores only through a [`TensorMap`](crate::TensorMap) that it gets as `&mut`. A map does not borrow its
+    /// buffer, so keep the rule of a borrow yourself: no other thread writes that buffer during this call, or uses it
+    /// at all if the kernel stores, and the host holds no reference into it that the kernel conflicts with.
+    ///
+    /// A [programmatic dependent](LaunchConfig::programmatic_dependent) kernel calls
+    /// `cudaGridDependencySynchronize()`. Until then it writes no global memory, and reads none that the stream's
+    /// earlier work may still be writing.
+    #[doc(alias = "cuLaunchKernel", alias = "cuLaunchKernelEx")]
     #[inline]
     pub unsafe fn launch(&self, stream: &Stream, config: LaunchConfig, args: impl Args<S>) -> Result<()> {
         // SAFETY: the caller's promise, and the pointers are to values of the types in `S`.
@@ -164,7 +181,10 @@ impl<S> Kernel<S> {
         let (function, params, extra) = (self.as_raw(), params.as_mut_ptr(), ptr::null_mut());
         self.checked_launch(stream, config, |shape| {
             stream.submit(Work::Capturable, self.declaring(&declare), move || {
-                let Some(([gx, gy, gz], [bx, by, bz], shared)) = shape else { return Ok(()) };
+                let Some(([gx, gy, gz], [bx, by, bz], shared)) = shape else {
+                    // SAFETY: the caller's promise, and the function and the stream are of the live context.
+                    return unsafe { self.0.enqueue_extended(stream, config, params) };
+                };
                 let stream = stream.as_raw();
                 // SAFETY: the caller's promise, and the function and the stream are of the live context.
                 unsafe {
@@ -183,8 +203,8 @@ impl<S> Kernel<S> {
         }
     }
 
-    /// Checks the stream and the shape, and explains the error of `submit`. It gets no shape if there is
-    /// nothing to launch.
+    /// Checks the stream and the shape, and explains the error of `submit`. It gets no shape unless the
+    /// launch is plain.
     #[inline]
     pub(crate) fn checked_launch(
         &self,
@@ -194,7 +214,12 @@ impl<S> Kernel<S> {
     ) -> Result<()> {
         stream.context().check_owns("stream", &self.0.about, self.context().identity())?;
         let launched = config.for_driver().and_then(submit);
-        launched.map_err(|error| limits::explain(error, config, &Kernel(self.0.clone(), PhantomData)))
+        launched.map_err(|error| limits::explain(error, config, &self.untyped()))
+    }
+
+    /// For code that need not be compiled for each signature.
+    fn untyped(&self) -> Kernel<Untyped> {
+        Kernel(self.0.clone(), PhantomData)
     }
 
     /// The name that it was found by.

@@ -2,12 +2,12 @@
 
 use std::ffi::c_void;
 
-use cuda_sys::runtime::{cudaError_t, dim3};
+use cuda_sys::runtime::{cudaError_t, cudaLaunchConfig_t, dim3};
 
 use super::without_last_error;
 use crate::checked;
 use crate::error::Result;
-use crate::kernel::{Args, DriverShape, Kernel, LaunchConfig, Signature};
+use crate::kernel::{Args, DriverShape, Kernel, KnownOptions, LaunchConfig, Signature};
 use crate::stream::{Stream, Work};
 
 /// [`Kernel::launch`] through the runtime, with the same checks and ordering.
@@ -26,10 +26,10 @@ pub unsafe fn launch<S>(
     args: impl Args<S>,
 ) -> Result<()> {
     // SAFETY: the caller's promise, and the kernel is checked to be of the stream's live context.
-    let launch = |config| unsafe { enqueue(kernel.as_raw().cast(), stream, config, &args) };
+    let launch = |shape| unsafe { enqueue(kernel.as_raw().cast(), stream, &config, shape, &args) };
     let refusals = [cudaError_t::cudaErrorInvalidDeviceFunction, cudaError_t::cudaErrorInvalidResourceHandle];
     let declare = kernel.declaring(|uses| args.declare(uses));
-    let submit = |shape: Option<_>| stream.submit(Work::Capturable, declare, || shape.map_or(Ok(()), launch));
+    let submit = |shape| stream.submit(Work::Capturable, declare, || launch(shape));
     match kernel.checked_launch(stream, &config, submit) {
         Err(error) if refusals.into_iter().any(|status| error.is(status)) => {
             // SAFETY: the caller's promise.
@@ -56,9 +56,9 @@ pub unsafe fn launch_symbol<S: Signature>(
     args: impl Args<S>,
 ) -> Result<()> {
     // SAFETY: the caller's promise.
-    let launch = |config| unsafe { enqueue(symbol, stream, config, &args) };
+    let launch = |shape| unsafe { enqueue(symbol, stream, &config, shape, &args) };
     let shape = config.for_driver()?;
-    stream.submit(Work::Capturable, |uses| args.declare(uses), || shape.map_or(Ok(()), launch))
+    stream.submit(Work::Capturable, |uses| args.declare(uses), || launch(shape))
 }
 
 /// # Safety
@@ -67,9 +67,14 @@ pub unsafe fn launch_symbol<S: Signature>(
 unsafe fn enqueue<S>(
     function: *const c_void,
     stream: &Stream,
-    (grid, block, shared): DriverShape,
+    config: &LaunchConfig,
+    plain: Option<DriverShape>,
     args: &impl Args<S>,
 ) -> Result<()> {
+    let Some((grid, block, shared)) = plain else {
+        // SAFETY: the caller's promise, and the pointers are to values of the types in `S`.
+        return args.with_params(|params| unsafe { enqueue_extended(function, stream, config, params) });
+    };
     let [grid, block] = [grid, block].map(|[x, y, z]| dim3 { x, y, z });
     args.with_params(|params| {
         // SAFETY: the caller's promise, and the pointers are to values of the types in `S`.
@@ -83,5 +88,32 @@ unsafe fn enqueue<S>(
                 stream.as_raw(),
             )
         })
+    })
+}
+
+/// # Safety
+///
+/// As for [`enqueue`]; `params` point to the kernel's parameters.
+#[cold]
+unsafe fn enqueue_extended(
+    function: *const c_void,
+    stream: &Stream,
+    config: &LaunchConfig,
+    params: &mut [*mut c_void],
+) -> Result<()> {
+    let Some(mut extended) = config.prepare(stream, &KnownOptions::default())? else { return Ok(()) };
+    let ((grid, block, shared), driver) = (extended.shape, extended.for_driver(stream.as_raw()));
+    let [grid, block] = [grid, block].map(|[x, y, z]| dim3 { x, y, z });
+    let config = cudaLaunchConfig_t {
+        gridDim: grid,
+        blockDim: block,
+        dynamicSmemBytes: shared as usize,
+        stream: driver.hStream,
+        attrs: driver.attrs.cast(),
+        numAttrs: driver.numAttrs,
+    };
+    // SAFETY: the caller's promise. The runtime's attributes have the numbers and the layout of the driver's.
+    without_last_error(|| unsafe {
+        checked::cudaLaunchKernelExC(&raw const config, function, params.as_mut_ptr())
     })
 }

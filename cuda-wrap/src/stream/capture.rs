@@ -25,9 +25,19 @@ use crate::process::{self, Mode};
 pub(super) struct Captured {
     pub(super) memory: Vec<Use>,
     others: Vec<Arc<dyn Any + Send + Sync>>,
+    /// Whether a launch gives a cluster size.
+    has_clusters: bool,
+    /// Whether a launch has a priority of its own.
+    pub(super) has_priorities: bool,
 }
 
 impl Captured {
+    /// Whether the driver can be asked to update a graph of this to one of `new`. It would report success, but keep a
+    /// node's cluster size where the new launch has none, and keep ignoring or using the nodes' priorities.
+    pub(super) fn can_become(&self, new: &Self) -> bool {
+        !self.has_clusters && self.has_priorities == new.has_priorities
+    }
+
     /// Where `memory` is in the list, or belongs.
     fn find(&self, memory: Key) -> Result<usize, usize> {
         self.memory.binary_search_by_key(&memory, |known| Key::of(&known.memory))
@@ -254,6 +264,14 @@ pub(super) fn keep(resource: Arc<dyn Any + Send + Sync>) {
         if let Err(index) = others.binary_search_by_key(&Key::of(&resource), Key::of) {
             others.insert(index, resource);
         }
+    });
+}
+
+/// Notes the options of a launch in this thread's capture that concern the whole graph.
+pub(crate) fn note_captured_launch(has_cluster: bool, has_priority: bool) {
+    with_capture(|Capture { captured, .. }| {
+        captured.has_clusters |= has_cluster;
+        captured.has_priorities |= has_priority;
     });
 }
 

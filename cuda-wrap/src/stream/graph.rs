@@ -4,7 +4,9 @@ use std::ffi::CString;
 use std::path::Path;
 use std::{fmt, mem};
 
-use cuda_sys::driver::{CUgraph, CUgraph_st, CUgraphExec, CUgraphExec_st, CUresult};
+use cuda_sys::driver::{
+    CUgraph, CUgraph_st, CUgraphExec, CUgraphExec_st, CUgraphInstantiate_flags, CUresult,
+};
 
 use super::capture::{self, Captured};
 use super::{Stream, Uses, Work};
@@ -63,9 +65,11 @@ impl Kept {
 /// # Safety
 ///
 /// `graph` is alive, and its context current.
-unsafe fn instantiate(graph: CUgraph) -> Result<Raw<CUgraphExec_st>> {
+unsafe fn instantiate(graph: CUgraph, captured: &Captured) -> Result<Raw<CUgraphExec_st>> {
+    let by_node = CUgraphInstantiate_flags::CUDA_GRAPH_INSTANTIATE_FLAG_USE_NODE_PRIORITY;
+    let flags = if captured.has_priorities { by_node.0.into() } else { 0 };
     // SAFETY: the caller's promise, and the out-pointer is valid.
-    fetch(|raw| unsafe { checked::cuGraphInstantiateWithFlags(raw, graph, 0) }).map(Raw)
+    fetch(|raw| unsafe { checked::cuGraphInstantiateWithFlags(raw, graph, flags) }).map(Raw)
 }
 
 impl Stream {
@@ -112,7 +116,7 @@ impl Stream {
         let (about, context) = (Resource::here(ResourceKind::Graph), self.context());
         self.capture_into(record, |graph, captured| {
             // SAFETY: the graph is alive, and its context current.
-            let raw = unsafe { instantiate(*graph) }?;
+            let raw = unsafe { instantiate(*graph, &captured) }?;
             let (template, kept) = (Raw(mem::take(graph)), Kept::new(about, captured));
             Ok(Graph(context.own(Instance { raw, template, kept, context: context.clone() }, about)))
         })
@@ -172,7 +176,8 @@ impl Graph {
     /// that are under way stay as they are, and after an error so does the graph.
     ///
     /// If only arguments, sizes and addresses have changed, the driver updates the graph in place, which is
-    /// quicker than making a new one. Otherwise this makes a new one, and [`as_raw`](Self::as_raw) changes.
+    /// quicker than making a new one. Otherwise this makes a new one, and [`as_raw`](Self::as_raw) changes. So it
+    /// does for a graph that has a launch [with a cluster](crate::LaunchConfig::with_cluster).
     #[doc(alias = "cuGraphExecUpdate")]
     pub fn update<T, E: From<Error>>(
         &mut self,
@@ -184,12 +189,14 @@ impl Graph {
         let (_replaced, value) = stream.capture_into(record, |graph, captured| {
             // SAFETY: both graphs are of the live, current context. An instance may be destroyed during a replay.
             unsafe {
-                match fetch(|result| checked::cuGraphExecUpdate_v2(instance.raw.0, *graph, result)) {
-                    Err(error) if error.is(CUresult::CUDA_ERROR_GRAPH_EXEC_UPDATE_FAILURE) => {
-                        let old = mem::replace(&mut instance.raw, instantiate(*graph)?);
-                        _ = checked::cuGraphExecDestroy(old.0).inspect_err(cleanup::report);
-                    }
-                    updated => _ = updated?,
+                let is_updated = instance.kept.captured.can_become(&captured)
+                    && match fetch(|result| checked::cuGraphExecUpdate_v2(instance.raw.0, *graph, result)) {
+                        Err(error) if error.is(CUresult::CUDA_ERROR_GRAPH_EXEC_UPDATE_FAILURE) => false,
+                        updated => updated.map(|_| true)?,
+                    };
+                if !is_updated {
+                    let old = mem::replace(&mut instance.raw, instantiate(*graph, &captured)?);
+                    _ = checked::cuGraphExecDestroy(old.0).inspect_err(cleanup::report);
                 }
             }
             // The graph has changed, so this update can no longer fail.

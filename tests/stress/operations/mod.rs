@@ -8,6 +8,7 @@ mod collectives;
 mod futures;
 mod graphs;
 mod handles;
+mod launch_options;
 mod libraries;
 mod math;
 mod memory;
@@ -43,6 +44,8 @@ table! {
     40 work::launch_a_list,
     40 arguments::launch_a_built_list,
     30 arguments::launch_optional_and_void,
+    40 launch_options::launch_with_options where launch_options::has_clusters,
+    20 launch_options::launch_through_tensor_maps where launch_options::has_clusters,
     30 work::launch_on_halves,
     100 work::copy_a_part,
     30 work::copy_a_rectangle,

@@ -3,6 +3,7 @@
 use super::float::Mode;
 use super::operands::Fit;
 use super::{Decoder, Refusal, Result, elementwise, invalid};
+use crate::interpreter::cluster;
 use crate::interpreter::code::{Formula, Operation, SINK, Source, Space, UNUSED};
 use crate::interpreter::collective::Reduction;
 use crate::interpreter::float::Format;
@@ -33,7 +34,7 @@ fn copy() -> Formula {
 /// Where a state space lies among the generic addresses.
 fn window(space: Space) -> u64 {
     match space {
-        Space::Shared => SHARED_WINDOW,
+        Space::Shared | Space::Cluster => SHARED_WINDOW,
         Space::Local | Space::Argument => LOCAL_WINDOW,
         Space::Parameter => PARAMETER_WINDOW,
         Space::Generic | Space::Global => 0,
@@ -96,7 +97,8 @@ impl<'a> Decoder<'a> {
     pub(super) fn space(&mut self) -> Space {
         let space = self.take(|name| match name {
             "global" | "const" => Some(Space::Global),
-            "shared" | "shared::cta" | "shared::cluster" => Some(Space::Shared),
+            "shared" | "shared::cta" => Some(Space::Shared),
+            "shared::cluster" => Some(Space::Cluster),
             "local" => Some(Space::Local),
             "param" | "param::entry" | "param::func" => Some(Space::Parameter),
             _ => None,
@@ -195,7 +197,10 @@ impl<'a> Decoder<'a> {
         let [result, address] = self.operands()?;
         let (result, address) = (self.result(result, Type::PREDICATE)?, self.source(address, Type::B64)?);
         if space != Space::Global {
-            let formula = move |a, _, _, _| (a & WINDOW_MASK == window(space)).into();
+            let formula = move |a, _, _, _| {
+                let is_elsewhere = space == Space::Shared && cluster::split(a & !WINDOW_MASK).0.is_some();
+                (a & WINDOW_MASK == window(space) && !is_elsewhere).into()
+            };
             self.emit_formula(result, &[address], Box::new(formula));
             return Ok(());
         }

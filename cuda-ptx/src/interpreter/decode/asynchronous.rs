@@ -106,7 +106,7 @@ impl Decoder<'_> {
 
     fn bulk_copy(&mut self) -> Result {
         let spaces = (self.space(), self.space());
-        if spaces.0 != Space::Shared && spaces.1 != Space::Shared {
+        if !matches!(spaces.0, Space::Shared | Space::Cluster) && spaces.1 != Space::Shared {
             return invalid("one end of a bulk copy must be shared memory");
         }
         let signals = self.required("bulk_group mbarrier::complete_tx::bytes")? != "bulk_group";

@@ -4,6 +4,7 @@
 mod access;
 mod asynchronous;
 mod bits;
+mod cluster;
 mod compare;
 mod control;
 mod convert;

@@ -3,9 +3,9 @@
 use super::{Decoder, Refusal, Result, invalid, lists};
 use crate::interpreter::code::Operation;
 
-/// Tensor cores, some of the texture instructions, clusters and two of the video instructions.
+/// Tensor cores, some of the texture instructions, newer uses of clusters and two of the video instructions.
 const UNSUPPORTED_OPCODES: &str = "mma wmma wgmma tcgen05 ldmatrix stmatrix movmatrix setmaxnreg tensormap \
-    tld4 txq sured suq istypep mapa getctarank clusterlaunchcontrol multimem vmad vset";
+    tld4 txq sured suq istypep clusterlaunchcontrol multimem vmad vset";
 
 /// Modifiers that put an instruction out of scope.
 fn is_unsupported(opcode: &str, modifier: &str) -> bool {
@@ -78,6 +78,12 @@ impl Decoder<'_> {
 
             "bar" | "barrier" => self.barrier(),
             "mbarrier" => self.memory_barrier(),
+            "mapa" => self.map_address(),
+            "getctarank" => self.rank_of_address(),
+            "griddepcontrol" => match self.required("wait launch_dependents")? {
+                "wait" => self.bare(Operation::WaitForEarlierKernel),
+                _ => self.counted(0).map(drop),
+            },
             "shfl" => self.shuffle(),
             "vote" => self.vote(),
             "match" => self.match_values(),
@@ -87,7 +93,7 @@ impl Decoder<'_> {
 
             // Every access takes effect at once and in order, so fences and hints have nothing to do.
             "membar" | "fence" | "prefetch" | "prefetchu" | "applypriority" | "discard" | "createpolicy"
-            | "griddepcontrol" | "pmevent" => {
+            | "pmevent" => {
                 self.modifiers.clear();
                 Ok(())
             }

@@ -114,9 +114,6 @@ impl<'a> Decoder<'a> {
     }
 
     pub(super) fn special(&mut self, result: Register, name: &str, component: Option<&str>) -> Result {
-        if ["%cluster", "%ncluster", "%is_explicit_cluster"].iter().any(|prefix| name.starts_with(prefix)) {
-            return Err(Refusal::Unsupported);
-        }
         let Some(special) = Special::named(name, component) else {
             return invalid(format_args!("unknown symbol `{name}`"));
         };
@@ -172,7 +169,7 @@ impl<'a> Decoder<'a> {
         let space = match (space, home) {
             (Space::Parameter, Some(Space::Local)) => Space::Argument,
             (Space::Parameter, None) if !self.in_kernel => Space::Argument,
-            (Space::Generic, Some(home)) => home,
+            (Space::Generic, Some(home)) | (Space::Cluster, Some(home @ Space::Shared)) => home,
             (_, Some(home)) if home != space => return invalid("the variable is in another state space"),
             _ => space,
         };

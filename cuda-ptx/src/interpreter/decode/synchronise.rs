@@ -1,7 +1,7 @@
 //! Barriers and the operations of a warp.
 
 use super::operands::padded;
-use super::{Decoder, Refusal, Result, invalid};
+use super::{Decoder, Result, invalid};
 use crate::interpreter::code::{Barrier, Operation, Register, SINK, Source, UNUSED};
 use crate::interpreter::collective::{Collective, Reduction, Shuffle};
 use crate::interpreter::special::Special;
@@ -10,7 +10,7 @@ use crate::ptx::Type;
 impl Decoder<'_> {
     pub(super) fn barrier(&mut self) -> Result {
         if self.flag("cluster") {
-            return Err(Refusal::Unsupported);
+            return self.cluster_barrier();
         }
         if self.flag("warp") {
             let (_, [mask]) = (self.required("sync")?, self.operands()?);

@@ -1,5 +1,6 @@
 //! Tests of what a GPU cannot be asked: the wording of errors, the limits, and malformed input.
 
+mod clusters;
 mod faults;
 mod loading;
 mod mutation;
@@ -47,6 +48,8 @@ fn run(program: &Program, blocks: u32, threads: u32, step_limit: u64) -> Result<
         kernel: 0,
         grid: [blocks, 1, 1],
         block: [threads, 1, 1],
+        cluster: program.kernels[0].cluster,
+        cooperative: false,
         dynamic_shared_bytes: 0,
         parameters: &OUT.to_le_bytes().repeat(2),
         variables: &addresses[1..],

@@ -123,14 +123,10 @@ impl<'a> Parser<'a> {
                 Some("maxntid") => function.max_threads = Some(self.extent()?),
                 Some("reqntid") => function.required_threads = Some(self.extent()?),
                 Some(
-                    "minnctapersm"
-                    | "maxnctapersm"
-                    | "maxnreg"
-                    | "maxclusterrank"
-                    | "abi_preserve"
-                    | "abi_preserve_control",
+                    "minnctapersm" | "maxnctapersm" | "maxnreg" | "abi_preserve" | "abi_preserve_control",
                 ) => drop(self.list(Self::count)?),
                 Some("reqnctapercluster") => function.cluster = Some(self.extent()?),
+                Some("maxclusterrank") => function.max_cluster = Some(self.count()?),
                 Some("explicitcluster") => function.needs_cluster = true,
                 Some("noreturn") => {}
                 Some(other) => {

@@ -47,7 +47,7 @@ impl Sim {
     }
 
     /// As [`Self::loaded`], but needs a current context, as occupancy queries do.
-    fn for_occupancy(&mut self, raw: CUfunction) -> Status<(&mut Function, usize)> {
+    pub fn for_occupancy(&mut self, raw: CUfunction) -> Status<(&mut Function, usize)> {
         self.current()?;
         self.loaded(raw)
     }

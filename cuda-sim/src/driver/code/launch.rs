@@ -5,17 +5,15 @@ use std::sync::OnceLock;
 use cuda_ptx::Kernel;
 
 use crate::driver::objects::function::{Function, Owner};
-use crate::driver::objects::launch::{KernelRun, Shape};
+use crate::driver::objects::launch::{KernelRun, Options, Shape};
 use crate::driver::objects::limits::{MAX_BLOCK, MAX_GRID};
 use crate::driver::objects::work::Work;
 use crate::driver::prelude::*;
 use crate::driver::state::Sim;
 
-/// The most blocks in a cluster of portable size.
-const MAX_CLUSTER: u32 = 8;
-
 impl Shape {
-    fn check(&self, function: &Function, device: usize) -> Status {
+    /// Checks the limits, and returns the shape with the cluster that it runs in.
+    fn checked(self, function: &Function, device: usize) -> Status<Self> {
         let within =
             |shape: [u32; 3], limits: [u32; 3]| (0..3).all(|axis| (1..=limits[axis]).contains(&shape[axis]));
         ensure(within(self.grid, MAX_GRID) && within(self.block, MAX_BLOCK), INVALID_VALUE)?;
@@ -24,13 +22,9 @@ impl Shape {
             function.kernel().required_threads.is_none_or(|required| required == self.block),
             INVALID_VALUE,
         )?;
-        ensure(self.dynamic_shared <= function.max_dynamic_shared(device), INVALID_VALUE)?;
-        let fits = |cluster: [u32; 3]| {
-            cluster.into_iter().fold(1, u32::saturating_mul) <= MAX_CLUSTER
-                && (0..3).all(|axis| self.grid[axis].is_multiple_of(cluster[axis]))
-        };
-        let kernel = function.kernel();
-        ensure(kernel.cluster.map_or(!kernel.needs_cluster, fits), INVALID_CLUSTER_SIZE)
+        let too_much = if self.options.cooperative { COOPERATIVE_LAUNCH_TOO_LARGE } else { INVALID_VALUE };
+        ensure(self.dynamic_shared <= function.max_dynamic_shared(device), too_much)?;
+        self.with_checked_options(function, device)
     }
 }
 
@@ -107,7 +101,7 @@ impl Sim {
     ) -> Status<KernelRun> {
         let handle = self.function_in(function, context)?;
         let function = &self.functions[&handle];
-        shape.check(function, self.contexts[&context].device)?;
+        let shape = shape.checked(function, self.contexts[&context].device)?;
         let parameters = match extra.filter(|extra| !extra.is_null()) {
             None => gather(function.kernel(), arguments)?,
             Some(extra) if arguments.is_null() => unpack(function.kernel(), extra)?,
@@ -143,8 +137,33 @@ pub(crate) fn cuLaunchKernel(
     arguments: Array<*mut c_void>,
     extra: Array<*mut c_void>,
 ) -> Status {
-    let shape = Shape { grid: [grid_x, grid_y, grid_z], block: [block_x, block_y, block_z], dynamic_shared };
+    let shape = Shape {
+        grid: [grid_x, grid_y, grid_z],
+        block: [block_x, block_y, block_z],
+        dynamic_shared,
+        options: Options::default(),
+    };
     sim.launch(function, shape, stream, &arguments, Some(&extra))
+}
+
+#[expect(clippy::too_many_arguments, reason = "the C signature")]
+pub(crate) fn cuLaunchCooperativeKernel(
+    sim: &mut Sim,
+    function: CUfunction,
+    grid_x: c_uint,
+    grid_y: c_uint,
+    grid_z: c_uint,
+    block_x: c_uint,
+    block_y: c_uint,
+    block_z: c_uint,
+    dynamic_shared: c_uint,
+    stream: CUstream,
+    arguments: Array<*mut c_void>,
+) -> Status {
+    let options = Options { cooperative: true, ..Options::default() };
+    let shape =
+        Shape { grid: [grid_x, grid_y, grid_z], block: [block_x, block_y, block_z], dynamic_shared, options };
+    sim.launch(function, shape, stream, &arguments, None)
 }
 
 pub(crate) fn cuLaunchKernelEx(
@@ -154,32 +173,5 @@ pub(crate) fn cuLaunchKernelEx(
     arguments: Array<*mut c_void>,
     extra: Array<*mut c_void>,
 ) -> Status {
-    ensure(config.numAttrs == 0 || !config.attrs.is_null(), INVALID_VALUE)?;
-    for index in 0..config.numAttrs as usize {
-        // SAFETY: the caller states the count.
-        check_attribute(sim, unsafe { &*config.attrs.add(index) })?;
-    }
-    let shape = Shape {
-        grid: [config.gridDimX, config.gridDimY, config.gridDimZ],
-        block: [config.blockDimX, config.blockDimY, config.blockDimZ],
-        dynamic_shared: config.sharedMemBytes,
-    };
-    sim.launch(function, shape, config.hStream, &arguments, Some(&extra))
-}
-
-/// Accepts the launch attributes that only concern speed.
-fn check_attribute(sim: &Sim, attribute: &CUlaunchAttribute) -> Status {
-    use CUlaunchAttributeID as A;
-    match attribute.id {
-        A::CU_LAUNCH_ATTRIBUTE_IGNORE
-        | A::CU_LAUNCH_ATTRIBUTE_ACCESS_POLICY_WINDOW
-        | A::CU_LAUNCH_ATTRIBUTE_PRIORITY
-        | A::CU_LAUNCH_ATTRIBUTE_PROGRAMMATIC_STREAM_SERIALIZATION
-        | A::CU_LAUNCH_ATTRIBUTE_MEM_SYNC_DOMAIN
-        | A::CU_LAUNCH_ATTRIBUTE_MEM_SYNC_DOMAIN_MAP
-        | A::CU_LAUNCH_ATTRIBUTE_PREFERRED_SHARED_MEMORY_CARVEOUT => Ok(()),
-        // SAFETY: the id says which field of the union is set.
-        A::CU_LAUNCH_ATTRIBUTE_COOPERATIVE if unsafe { attribute.value.cooperative } == 0 => Ok(()),
-        other => Err(sim.not_modelled(format_args!("launch attribute {}", other.0))),
-    }
+    sim.launch(function, sim.shape_of(config)?, config.hStream, &arguments, Some(&extra))
 }

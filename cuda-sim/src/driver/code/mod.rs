@@ -6,7 +6,8 @@
 //! 2. [`module`] loads a program into a context: it allocates the variables and gives each kernel a handle.
 //! 3. [`library`] keeps a program outside any context, and loads it as a module wherever it is used.
 //! 4. [`function`] finds the function behind a handle of either kind.
-//! 5. [`launch`] checks a launch, copies its arguments and queues it.
+//! 5. [`options`] reads the attributes of a launch, and has the rules and the occupancy of clusters.
+//! 6. [`launch`] checks a launch, copies its arguments and queues it.
 
 pub(crate) mod function;
 pub(crate) mod jit;
@@ -14,3 +15,4 @@ pub(crate) mod launch;
 pub(crate) mod library;
 pub(crate) mod linker;
 pub(crate) mod module;
+pub(crate) mod options;

@@ -58,6 +58,8 @@ impl State {
             NUMA_ID => u32::MAX,
             MEMORY_POOLS_SUPPORTED | MEMPOOL_SUPPORTED_HANDLE_TYPES => settings().pools.into(),
             CONCURRENT_MANAGED_ACCESS => settings().concurrent_managed_access.into(),
+            CLUSTER_LAUNCH => settings().clusters.into(),
+            COOPERATIVE_LAUNCH => settings().cooperative_launch.into(),
             IPC_EVENT_SUPPORTED => settings().ipc.into(),
             GPU_OVERLAP | CAN_MAP_HOST_MEMORY | CONCURRENT_KERNELS | ECC_ENABLED | UNIFIED_ADDRESSING
             | STREAM_PRIORITIES_SUPPORTED | GLOBAL_L1_CACHE_SUPPORTED | LOCAL_L1_CACHE_SUPPORTED | MANAGED_MEMORY

@@ -136,7 +136,11 @@ pub(crate) fn cuGraphClone(sim: &mut Sim, clone: Out<CUgraph>, graph: CUgraph) -
 }
 
 /// Why `new` cannot update `old`, and the node at fault. Nodes are paired in the order of their creation.
-fn obstacle(old: &Nodes, new: &Nodes) -> Option<(CUgraphExecUpdateResult, Option<Handle>)> {
+fn obstacle(
+    old: &Nodes,
+    new: &Nodes,
+    flags: c_ulonglong,
+) -> Option<(CUgraphExecUpdateResult, Option<Handle>)> {
     use CUgraphExecUpdateResult as R;
     if old.len() != new.len() {
         return Some((R::CU_GRAPH_EXEC_UPDATE_ERROR_TOPOLOGY_CHANGED, None));
@@ -149,9 +153,23 @@ fn obstacle(old: &Nodes, new: &Nodes) -> Option<(CUgraphExecUpdateResult, Option
         if old.kind != new.kind {
             return Some((R::CU_GRAPH_EXEC_UPDATE_ERROR_NODE_TYPE_CHANGED, Some(handle)));
         }
+        if let ([Work::Kernel(old)], [Work::Kernel(new)]) = (&old.work[..], &new.work[..]) {
+            let (old, new) = (old.shape.options, new.shape.options);
+            if old.cooperative != new.cooperative
+                || (flags & USE_NODE_PRIORITY != 0 && old.priority != new.priority)
+            {
+                return Some((R::CU_GRAPH_EXEC_UPDATE_ERROR_ATTRIBUTES_CHANGED, Some(handle)));
+            }
+        }
         let fits = old.work.iter().zip(&new.work).all(|(old, new)| can_become(old, new));
         (!fits).then_some((R::CU_GRAPH_EXEC_UPDATE_ERROR_PARAMETERS_CHANGED, Some(handle)))
     })
+}
+
+fn loses_cluster(old: &[Work], new: &[Work]) -> bool {
+    let ([Work::Kernel(old)], [Work::Kernel(new)]) = (old, new) else { return false };
+    let is_own = old.program.kernels[old.index].cluster.is_some();
+    old.shape.options.cluster.is_some() && !is_own && new.shape.options.cluster.is_none()
 }
 
 /// An update cannot move an end of a copy between the host and the device, or reshape a memset of several rows.
@@ -180,10 +198,15 @@ pub(crate) fn cuGraphExecUpdate_v2(
     if !old.memory.allocations.is_empty() || !new.memory.allocations.is_empty() {
         return Err(sim.not_modelled("the update of a graph that allocates"));
     }
-    if let Some((result, node)) = obstacle(&old.nodes, &new.nodes) {
+    if let Some((result, node)) = obstacle(&old.nodes, &new.nodes, old.flags) {
         let errorNode = node.map_or(std::ptr::null_mut(), Handle::raw);
         outcome.set(CUgraphExecUpdateResultInfo { result, errorNode, ..Default::default() })?;
         return Err(GRAPH_EXEC_UPDATE_FAILURE);
+    }
+    if old.nodes.values().zip(new.nodes.values()).any(|(old, new)| loses_cluster(&old.work, &new.work)) {
+        return Err(
+            sim.not_modelled("an update that takes a launch's cluster size away; a GPU keeps the old size")
+        );
     }
     let new = new.nodes.clone();
     for (old, new) in sim.executables.at(Handle::of(executable)).nodes.values_mut().zip(new.into_values()) {

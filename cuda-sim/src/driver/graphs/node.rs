@@ -111,6 +111,7 @@ impl Sim {
             grid: [launch.gridDimX, launch.gridDimY, launch.gridDimZ],
             block: [launch.blockDimX, launch.blockDimY, launch.blockDimZ],
             dynamic_shared: launch.sharedMemBytes,
+            options: Default::default(),
         };
         // SAFETY: the two arrays are those of a launch.
         let (arguments, extra) =

@@ -60,6 +60,12 @@ impl Function {
         set.map_or(SHARED_PER_BLOCK.saturating_sub(self.static_shared()), |set| set as u32)
     }
 
+    pub fn allows_large_clusters(&self, device: usize) -> bool {
+        let allowed =
+            self.tuned(CUfunction_attribute::CU_FUNC_ATTRIBUTE_NON_PORTABLE_CLUSTER_SIZE_ALLOWED, device);
+        allowed.is_some_and(|allowed| allowed != 0)
+    }
+
     pub fn attribute(&self, attribute: CUfunction_attribute, device: usize) -> Status<c_int> {
         use CUfunction_attribute as A;
         let (set, cluster) = (self.tuned(attribute, device), self.kernel().cluster.unwrap_or_default());
@@ -77,6 +83,9 @@ impl Function {
             A::CU_FUNC_ATTRIBUTE_REQUIRED_CLUSTER_WIDTH => cluster[0] as c_int,
             A::CU_FUNC_ATTRIBUTE_REQUIRED_CLUSTER_HEIGHT => cluster[1] as c_int,
             A::CU_FUNC_ATTRIBUTE_REQUIRED_CLUSTER_DEPTH => cluster[2] as c_int,
+            A::CU_FUNC_ATTRIBUTE_NON_PORTABLE_CLUSTER_SIZE_ALLOWED => {
+                self.allows_large_clusters(device).into()
+            }
             _ => ensure(attribute.0 < A::CU_FUNC_ATTRIBUTE_MAX.0, INVALID_VALUE).map(|()| 0)?,
         })
     }
@@ -87,6 +96,9 @@ impl Function {
                 0..=SHARED_PER_BLOCK_OPT_IN.saturating_sub(self.static_shared()) as c_int
             }
             CUfunction_attribute::CU_FUNC_ATTRIBUTE_PREFERRED_SHARED_MEMORY_CARVEOUT => -1..=100,
+            CUfunction_attribute::CU_FUNC_ATTRIBUTE_NON_PORTABLE_CLUSTER_SIZE_ALLOWED => {
+                c_int::MIN..=c_int::MAX
+            }
             _ => return Err(INVALID_VALUE),
         };
         ensure(allowed.contains(&value), INVALID_VALUE)?;

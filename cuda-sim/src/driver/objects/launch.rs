@@ -11,6 +11,18 @@ pub(crate) struct Shape {
     pub grid: [u32; 3],
     pub block: [u32; 3],
     pub dynamic_shared: u32,
+    pub options: Options,
+}
+
+/// The attributes of a launch that have an effect here.
+#[derive(Clone, Copy, Default)]
+pub(crate) struct Options {
+    /// Once the launch has been checked, this is the kernel's own size if the launch gave none.
+    pub cluster: Option<[u32; 3]>,
+    pub cooperative: bool,
+    /// It may start before the stream's previous kernel has ended.
+    pub dependent: bool,
+    pub priority: Option<c_int>,
 }
 
 pub(crate) struct KernelRun {
@@ -32,6 +44,7 @@ impl KernelRun {
             grid: [gridDimX, gridDimY, gridDimZ],
             block: [blockDimX, blockDimY, blockDimZ],
             dynamic_shared,
+            ..
         } = self.shape;
         let parameters = self.program.kernels[self.index].parameters.iter();
         let addresses = parameters.map(|parameter| self.parameters.as_ptr() as usize + parameter.offset);

@@ -21,5 +21,10 @@ pub(crate) const SHARED_PER_MULTIPROCESSOR: u32 = 228 << 10;
 pub(crate) const THREADS_PER_MULTIPROCESSOR: u32 = 2048;
 pub(crate) const BLOCKS_PER_MULTIPROCESSOR: u32 = 32;
 pub(crate) const MULTIPROCESSORS: u32 = 132;
+/// The multiprocessors of each group that a cluster must fit into. They differ from one H100 to the next.
+pub(crate) const PROCESSOR_GROUPS: [u32; 12] = [18, 18, 16, 16, 16, 16, 16, 8, 2, 2, 2, 2];
+pub(crate) const CLUSTERED_BLOCKS_PER_MULTIPROCESSOR: u32 = 8;
+pub(crate) const PORTABLE_CLUSTER: u32 = 8;
+pub(crate) const MAX_CLUSTER: u32 = 16;
 pub(crate) const WARP_SIZE: u32 = 32;
 pub(crate) const COMPUTE_CAPABILITY: (u32, u32) = (9, 0);

@@ -1,5 +1,6 @@
 //! Runs one piece of work when its stream reaches it. Kernels go to the interpreter from here.
 
+use std::cell::Cell;
 use std::time::Instant;
 
 use cuda_ptx::{Launch, Memory, Region, Texels, Texture};
@@ -25,7 +26,7 @@ impl State {
             _ if self.fault.is_some() => {}
             Work::Copy(transfer) => self.fault = transfer.run(observers).err(),
             Work::Fill(fill) => self.fault = fill.run(observers).err(),
-            Work::Kernel(kernel) => self.fault = kernel.run(self, observers).err(),
+            Work::Kernel(kernel) => self.fault = kernel.run(self, observers, &|| {}).err(),
             Work::Stamp(time) => _ = time.set(Instant::now()),
             Work::Scramble(storage) => storage.scramble(),
             Work::Settle(storage) => storage.set_hazard(None),
@@ -39,6 +40,7 @@ struct Reach<'a> {
     state: &'a State,
     context: Handle,
     observers: &'a Observers,
+    finish_earlier: &'a dyn Fn(),
 }
 
 // SAFETY: the state is locked and borrowed for the whole launch, so no storage is freed or moved. The methods
@@ -60,6 +62,10 @@ unsafe impl Memory for Reach<'_> {
         let (surface, texels) = self.state.texels(object, self.context, self.observers)?;
         surface.sampling.is_none().then_some(texels)
     }
+
+    fn finish_earlier_kernel(&self) {
+        (self.finish_earlier)();
+    }
 }
 
 impl Routine {
@@ -78,7 +84,21 @@ impl Routine {
 }
 
 impl KernelRun {
-    pub fn run(&self, state: &State, observers: &Observers) -> Status {
+    /// Runs a programmatic dependent kernel as early as CUDA allows: the one before it runs only once this one waits
+    /// for it, or else afterwards.
+    pub fn overtake(&self, observers: &Observers, earlier: (&Self, &Observers), state: &State) -> Status {
+        let outcome = Cell::new(None);
+        let finish_earlier = || {
+            if outcome.get().is_none() {
+                outcome.set(Some(earlier.0.run(state, earlier.1, &|| {})));
+            }
+        };
+        let own = self.run(state, observers, &finish_earlier);
+        finish_earlier();
+        outcome.get().unwrap_or(Ok(())).and(own)
+    }
+
+    fn run(&self, state: &State, observers: &Observers, finish_earlier: &dyn Fn()) -> Status {
         let Some(module) = state.modules.get(&self.module) else {
             let name = &self.program.kernels[self.index].name;
             say(format_args!("a graph launches kernel {name} after its module was unloaded"));
@@ -90,6 +110,8 @@ impl KernelRun {
             kernel: self.index,
             grid: self.shape.grid,
             block: self.shape.block,
+            cluster: self.shape.options.cluster,
+            cooperative: self.shape.options.cooperative,
             dynamic_shared_bytes: self.shape.dynamic_shared,
             parameters: &self.parameters,
             variables: &self.variables,
@@ -97,9 +119,10 @@ impl KernelRun {
             heap_limit: context.heap_limit() as u64,
             step_limit: settings().step_limit,
         };
-        cuda_ptx::launch(&launch, &Reach { state, context: module.context, observers }).map_err(|fault| {
-            say(&fault);
-            CUresult(fault.code())
-        })
+        cuda_ptx::launch(&launch, &Reach { state, context: module.context, observers, finish_earlier })
+            .map_err(|fault| {
+                say(&fault);
+                CUresult(fault.code())
+            })
     }
 }

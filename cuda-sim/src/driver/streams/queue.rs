@@ -119,6 +119,18 @@ impl State {
                 Err(NOT_READY) => return false,
                 outcome => self.fault = outcome.err(),
             },
+            Work::Kernel(earlier) if self.fault.is_none() => {
+                if let Some(Operation { work: Work::Kernel(next), after, observers: watching }) =
+                    stream.queue.operations.get(1)
+                    && next.shape.options.dependent
+                    && after.iter().all(|&ticket| self.reached(ticket))
+                {
+                    self.fault = next.overtake(watching, (earlier, observers), self).err();
+                    self.pop(handle);
+                    self.pop(handle);
+                    return true;
+                }
+            }
             _ => {}
         }
         let operation = self.pop(handle);
