@@ -100,6 +100,10 @@ pub enum ResourceKind {
     Texture,
     /// From `cuSurfObjectCreate`.
     Surface,
+    /// From `cuMemAddressReserve`.
+    AddressRange,
+    /// From `cuMemCreate`, until it is both released and unmapped.
+    PhysicalMemory,
 }
 
 impl Probe {

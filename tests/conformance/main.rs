@@ -30,6 +30,7 @@ mod process;
 mod runtime;
 mod simulator;
 mod streams;
+mod virtual_memory;
 
 /// What every file of tests uses.
 mod prelude {
@@ -67,6 +68,7 @@ fn main() -> std::process::ExitCode {
         runtime::tests(),
         simulator::tests(),
         streams::tests(),
+        virtual_memory::tests(),
     ];
     support::main(areas.into_iter().flatten().collect())
 }

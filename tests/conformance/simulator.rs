@@ -30,7 +30,7 @@ pub fn tests() -> Vec<Test> {
         }),
         fact(a_function_that_is_not_modelled_says_so).check(|output| {
             assert!(output.status.success(), "{output:?}");
-            assert_mentions(&output.stderr, &["cuMemAddressReserve", "does not model"]);
+            assert_mentions(&output.stderr, &["cuMemImportFromShareableHandle", "does not model"]);
         }),
         fact(the_profiler_calls_only_need_a_context),
         fact(memory_stays_flat_on_eight_threads).isolated(),
@@ -189,7 +189,7 @@ fn a_kernel_that_overruns_is_named() {
 
 fn a_function_that_is_not_modelled_says_so() {
     context();
-    returns!(NOT_SUPPORTED: cuMemAddressReserve(&mut 0, 2 * MIB, 0, 0, 0));
+    returns!(NOT_SUPPORTED: cuMemImportFromShareableHandle(&mut 0, null_mut(), CUmemAllocationHandleType(1)));
 }
 
 fn the_profiler_calls_only_need_a_context() {

@@ -5,6 +5,7 @@ pub(crate) use super::code::{function::*, launch::*, library::*, linker::*, modu
 pub(crate) use super::contexts::{context::*, peer::*, primary::*};
 pub(crate) use super::devices::{attributes::*, device::*, init::*, messages::*};
 pub(crate) use super::graphs::{capture::*, dot::*, graph::*, node::*};
+pub(crate) use super::memory::virtual_memory::*;
 pub(crate) use super::memory::{allocate::*, copy::*, fill::*, host_memory::*, ipc::*, pointer::*, pool::*};
 pub(crate) use super::memory::{array::*, texture::*};
 pub(crate) use super::streams::{event::*, stream::*};

@@ -6,5 +6,6 @@
 //! can map.
 
 pub(crate) mod address_space;
+pub(crate) mod reserved;
 pub(crate) mod shared;
 pub(crate) mod storage;

@@ -6,6 +6,7 @@ use std::ptr::NonNull;
 use std::sync::Mutex;
 
 use super::address_space::ALIGNMENT;
+use super::reserved::Reserved;
 use super::shared::Shared;
 use crate::driver::prelude::*;
 use crate::probe::Observers;
@@ -13,10 +14,10 @@ use crate::process::lock;
 use crate::report::say;
 
 /// What fresh and freed memory holds.
-const GARBAGE: u8 = 0xa5;
+pub(super) const GARBAGE: u8 = 0xa5;
 /// Device memory is filled with garbage in pieces of this size when they are first touched, so that memory
 /// which is merely allocated costs the host nothing.
-const PIECE: usize = 64 << 10;
+pub(super) const PIECE: usize = 64 << 10;
 /// Host-visible memory is filled at once, but only this far.
 const EAGER_GARBAGE: usize = 64 << 20;
 
@@ -42,6 +43,9 @@ enum Bytes {
     /// The program's own memory.
     Foreign(usize),
     Shared(Arc<Shared>),
+    Reserved(Reserved),
+    /// A mapping: a reserved storage, and the offset in it.
+    Part(Arc<Storage>, usize),
 }
 
 impl Storage {
@@ -71,6 +75,30 @@ impl Storage {
         Self::new(shared.len(), Bytes::Shared(shared))
     }
 
+    /// Addresses at which nothing is mapped yet.
+    pub fn reserved(len: usize) -> Status<Arc<Self>> {
+        Ok(Self::new(len, Bytes::Reserved(Reserved::new(len).ok_or(OUT_OF_MEMORY)?)))
+    }
+
+    /// Maps a part of a reserved storage, and returns that part.
+    pub fn map(self: &Arc<Self>, offset: usize, len: usize) -> Arc<Self> {
+        self.set_mapped(offset..offset + len, true);
+        Self::new(len, Bytes::Part(self.clone(), offset))
+    }
+
+    /// Undoes the [`map`](Self::map) that made this.
+    pub fn unmap(&self) {
+        if let Bytes::Part(whole, offset) = &lock(&self.inner).bytes {
+            whole.set_mapped(*offset..offset + self.len, false);
+        }
+    }
+
+    fn set_mapped(&self, range: Range<usize>, is_mapped: bool) {
+        if let Bytes::Reserved(reserved) = &mut lock(&self.inner).bytes {
+            reserved.set_mapped(range, is_mapped);
+        }
+    }
+
     pub fn len(&self) -> usize {
         self.len
     }
@@ -98,6 +126,8 @@ impl Storage {
             Bytes::HostVisible(block) => block.start,
             Bytes::Foreign(address) => *address as *mut u8,
             Bytes::Shared(shared) => shared.data(),
+            Bytes::Reserved(reserved) => reserved.start(range.clone())?,
+            Bytes::Part(whole, offset) => return whole.bytes(*offset + range.start..*offset + range.end),
         };
         Ok(start.wrapping_add(range.start))
     }
@@ -153,17 +183,17 @@ impl Storage {
 
 /// Zeroed host memory. It is aligned by hand, because the allocator leaves the pages of a large block untouched
 /// only when it is asked for a small alignment.
-struct Block {
+pub(super) struct Block {
     base: NonNull<u8>,
     layout: Layout,
-    start: *mut u8,
+    pub start: *mut u8,
 }
 
 // SAFETY: a block owns its memory.
 unsafe impl Send for Block {}
 
 impl Block {
-    fn new(len: usize, alignment: usize) -> Option<Self> {
+    pub fn new(len: usize, alignment: usize) -> Option<Self> {
         let layout = Layout::from_size_align(len.checked_add(alignment)?, 1).ok()?;
         // SAFETY: the size is at least `alignment`, which is not zero.
         let base = NonNull::new(unsafe { alloc::alloc_zeroed(layout) })?;

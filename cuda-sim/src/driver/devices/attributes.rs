@@ -60,6 +60,7 @@ impl State {
             CONCURRENT_MANAGED_ACCESS => settings().concurrent_managed_access.into(),
             CLUSTER_LAUNCH => settings().clusters.into(),
             COOPERATIVE_LAUNCH => settings().cooperative_launch.into(),
+            VIRTUAL_MEMORY_MANAGEMENT_SUPPORTED => settings().virtual_memory.into(),
             IPC_EVENT_SUPPORTED => settings().ipc.into(),
             GPU_OVERLAP | CAN_MAP_HOST_MEMORY | CONCURRENT_KERNELS | ECC_ENABLED | UNIFIED_ADDRESSING
             | STREAM_PRIORITIES_SUPPORTED | GLOBAL_L1_CACHE_SUPPORTED | LOCAL_L1_CACHE_SUPPORTED | MANAGED_MEMORY

@@ -44,9 +44,13 @@ impl Sim {
             return Ok(Place { storage, offset: corner, span, pitch, rows, kind: Some(Kind::Plain) });
         }
         if end.on_device || DEVICE_ADDRESSES.contains(&address) || self.allocation(address).is_ok() {
-            let (memory, offset) = self.range(address, reach)?;
+            let (_, memory) = self.allocation(address)?;
+            let (storage, offset) = match memory.kind {
+                Kind::Mapped(_) => self.mapped(address, reach, |mapping| !mapping.is_closed())?,
+                _ => (&memory.storage, self.range(address, reach)?.1),
+            };
             return Ok(Place {
-                storage: memory.storage.clone(),
+                storage: storage.clone(),
                 offset: offset + corner,
                 span,
                 pitch,
@@ -65,6 +69,16 @@ impl Sim {
         })
     }
 
+    /// Fails if `end` is mapped memory for which the device of `stream` lacks these access flags.
+    pub fn check_access(&self, stream: Handle, end: End, extent: Extent, flags: u32) -> Status {
+        let (address, device) = (end.start.address(), self.contexts[&self.streams[&stream].context].device);
+        if extent.is_empty() || self.mapping(address).is_err() {
+            return Ok(());
+        }
+        let reach = end.corner.saturating_add(extent.span(end)?);
+        self.mapped(address, reach, |mapping| mapping.access(device) >= flags).map(drop)
+    }
+
     fn transfer(&self, to: End, from: End, extent: Extent) -> Status<Transfer> {
         Ok(Transfer { to: self.place(to, extent)?, from: self.place(from, extent)?, extent, staged: false })
     }
@@ -80,6 +94,8 @@ impl Sim {
             })
         };
         ensure(extent.is_empty() || !(is_closed(to) || is_closed(from)), INVALID_VALUE)?;
+        self.check_access(queue, from, extent, 1)?;
+        self.check_access(queue, to, extent, 3)?;
         self.copy_by_any_route(to, from, extent, stream)
     }
 

@@ -46,6 +46,7 @@ impl Sim {
             return Ok(());
         }
         let fill = self.checked_fill(start, pitch, element, elements)?;
+        self.check_access(stream, End::new(start, pitch, true), fill.extent, 3)?;
         let waits = blocking && fill.place.is_host_visible();
         if blocking {
             self.refuse_if_capturing(stream)?;

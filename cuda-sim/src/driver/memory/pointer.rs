@@ -36,13 +36,24 @@ fn attribute(sim: &Sim, attribute: CUpointer_attribute, address: u64) -> Status<
         (Value::Wide(value.unwrap_or(0)), value.is_some())
     };
     let handle = |handle: Option<Handle>| Some(handle.map_or(0, |handle| handle.raw::<c_void>() as u64));
+    let reserved = sim.reserved(address, 1);
     Ok(match attribute {
+        // The range of virtual memory is its reservation, which the query for several attributes gives even where
+        // nothing is mapped.
+        A::CU_POINTER_ATTRIBUTE_RANGE_START_ADDR if reserved.is_ok() => {
+            (Value::Wide(reserved?.0), found.is_some())
+        }
+        A::CU_POINTER_ATTRIBUTE_RANGE_SIZE if reserved.is_ok() => {
+            (Value::Wide(reserved?.1.len() as u64), found.is_some())
+        }
         A::CU_POINTER_ATTRIBUTE_CONTEXT => wide(&|_, memory| handle(memory.context)),
         A::CU_POINTER_ATTRIBUTE_MEMORY_TYPE => word(&|memory| match memory.kind.is_host() {
             true => CUmemorytype::CU_MEMORYTYPE_HOST.0,
             false => CUmemorytype::CU_MEMORYTYPE_DEVICE.0,
         }),
-        A::CU_POINTER_ATTRIBUTE_DEVICE_POINTER => wide(&|_, _| Some(address)),
+        A::CU_POINTER_ATTRIBUTE_DEVICE_POINTER => {
+            wide(&|_, memory| (!memory.kind.is_closed()).then_some(address))
+        }
         A::CU_POINTER_ATTRIBUTE_HOST_POINTER if found.is_none() => (Value::Wide(address), false),
         A::CU_POINTER_ATTRIBUTE_HOST_POINTER => {
             wide(&|_, memory| memory.kind.is_host_visible().then_some(address))
@@ -71,6 +82,7 @@ fn attribute(sim: &Sim, attribute: CUpointer_attribute, address: u64) -> Status<
             let context = sim.current()?;
             word(&|memory| match memory.kind {
                 Kind::Registered { flags } if flags & READ_ONLY != 0 => 1,
+                Kind::Mapped(mapping) => mapping.access(sim.contexts[&context].device),
                 _ if sim.can_access(context, memory) => 3,
                 _ => 0,
             })
@@ -135,7 +147,8 @@ pub(crate) fn cuMemGetAddressRange_v2(
     address: CUdeviceptr,
 ) -> Status {
     sim.current()?;
-    let found = sim.allocation(address).map_err(|_| NOT_FOUND)?;
+    let found =
+        sim.allocation(address).ok().filter(|(_, memory)| !memory.kind.is_closed()).ok_or(NOT_FOUND)?;
     start.set(found.0)?;
     len.set(found.1.len())
 }

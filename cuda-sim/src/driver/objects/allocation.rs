@@ -1,5 +1,6 @@
 //! An allocation, and the kinds of memory.
 
+use super::virtual_memory::Mapping;
 use crate::driver::backing::address_space::ALIGNMENT;
 use crate::driver::backing::storage::Storage;
 use crate::driver::prelude::*;
@@ -30,6 +31,8 @@ pub(crate) enum Kind {
         flags: c_uint,
     },
     Pooled(Handle),
+    /// From `cuMemMap`. It ends only with `cuMemUnmap`.
+    Mapped(Mapping),
     /// A `.global` or `.const` variable of a module.
     Variable {
         managed: bool,
@@ -55,6 +58,11 @@ impl Kind {
         matches!(self, Self::Managed | Self::Variable { managed: true })
     }
 
+    /// Whether it is a mapping that no device has been given access to.
+    pub fn is_closed(self) -> bool {
+        matches!(self, Self::Mapped(mapping) if mapping.is_closed())
+    }
+
     pub fn is_host_visible(self) -> bool {
         self.is_host() || self.is_managed()
     }
@@ -75,7 +83,7 @@ impl Kind {
             Self::Registered { .. } => Some(ResourceKind::Registration),
             Self::Pooled(_) => Some(ResourceKind::PooledMemory),
             Self::Imported { .. } => Some(ResourceKind::IpcMapping),
-            Self::Variable { .. } | Self::Graph { .. } => None,
+            Self::Variable { .. } | Self::Graph { .. } | Self::Mapped(_) => None,
         }
     }
 }

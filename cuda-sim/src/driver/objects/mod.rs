@@ -27,4 +27,5 @@ pub(crate) mod routine;
 pub(crate) mod stream;
 pub(crate) mod texture;
 pub(crate) mod transfer;
+pub(crate) mod virtual_memory;
 pub(crate) mod work;

@@ -61,6 +61,7 @@ impl State {
     pub fn can_access(&self, context: Handle, memory: &Allocation) -> bool {
         let context = &self.contexts[&context];
         match memory.kind {
+            Kind::Mapped(mapping) => mapping.access(context.device) != 0,
             kind if kind.is_host_visible() || memory.device == context.device => true,
             Kind::Pooled(pool) => self.pools.get(&pool).is_none_or(|pool| pool.is_open_to(context.device)),
             _ => memory.context.is_some_and(|owner| context.peers.contains(&owner)),

@@ -9,6 +9,7 @@
 
 mod allocations;
 mod call;
+mod mappings;
 mod pools;
 mod tables;
 mod textures;

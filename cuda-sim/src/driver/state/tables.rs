@@ -19,6 +19,7 @@ use crate::driver::objects::pool::Pool;
 use crate::driver::objects::queue::Unattended;
 use crate::driver::objects::stream::Stream;
 use crate::driver::objects::texture::Texture;
+use crate::driver::objects::virtual_memory::{AddressRange, PhysicalMemory};
 use crate::driver::prelude::*;
 use crate::process::{ThreadId, lock};
 
@@ -48,6 +49,9 @@ pub(crate) struct State {
     /// Texture and surface objects.
     pub textures: BTreeMap<Handle, Texture>,
     pub addresses: AddressSpace,
+    /// The reserved ranges, by their first addresses.
+    pub address_ranges: BTreeMap<u64, AddressRange>,
+    pub physical_memory: BTreeMap<Handle, PhysicalMemory>,
     pub exports: Exports,
     pub unattended: Unattended,
     /// The sticky fault, which ends all work in the process.

@@ -5,6 +5,7 @@ use std::time::Instant;
 
 use cuda_ptx::{Launch, Memory, Region, Texels, Texture};
 
+use crate::driver::objects::allocation::Kind;
 use crate::driver::objects::launch::KernelRun;
 use crate::driver::objects::routine::{Memory as RoutineMemory, Routine};
 use crate::driver::objects::work::Work;
@@ -72,6 +73,12 @@ impl Routine {
     pub fn run(&self, state: &State, observers: &Observers) -> Status {
         let find = |address, len| {
             let (start, memory) = state.overlapping(address, 1)?;
+            if let Kind::Mapped(_) = memory.kind {
+                let device = state.contexts.get(&self.context)?.device;
+                let (storage, offset) =
+                    state.mapped(address, len, |mapping| mapping.access(device) != 0).ok()?;
+                return storage.access(offset..offset + len, self.name, observers).ok();
+            }
             let offset = (address - start) as usize;
             let is_reachable = len <= memory.len() - offset
                 && state.contexts.contains_key(&self.context)
