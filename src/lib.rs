@@ -32,8 +32,11 @@ macro_rules! manual {
 manual! {
     readme: "README.md",
     contexts: "docs/contexts.md",
+    #[cfg(feature = "dlpack")]
+    dlpack: "docs/dlpack.md",
     extending: "docs/extending.md",
     futures: "docs/futures.md",
+    growing: "docs/growing.md",
     interop: "docs/interop.md",
     kernels: "docs/kernels.md",
     launch_options: "docs/launch-options.md",

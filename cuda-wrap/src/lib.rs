@@ -7,6 +7,7 @@
 //! | pick a GPU | [`Device`] |
 //! | get a context, or make one current for C code | [`Context`], [`ContextGuard`] |
 //! | allocate and copy | [`Stream`], [`Buffer`], [`SharedBuffer`], [`Pinned`], [`Managed`], [`Pitched`] |
+//! | grow a buffer in place | [`GrowingBuffer`] |
 //! | sample or write images and volumes | [`Array`], [`Texture`], [`Surface`] |
 //! | load and launch kernels | [`include_image!`], [`Module`], [`Kernel`], [`LaunchConfig`] |
 //! | time, order or replay work | [`Event`], [`Graph`] |
@@ -35,12 +36,15 @@ pub mod cufft;
 #[cfg(feature = "curand")]
 pub mod curand;
 mod device;
+#[cfg(feature = "dlpack")]
+pub mod dlpack;
 mod error;
 mod exit;
 pub mod extend;
 mod ffi;
 mod fork;
 mod gate;
+mod growing;
 pub mod ipc;
 mod kernel;
 mod memory;
@@ -66,6 +70,7 @@ pub use context::{Context, ContextFlags, ContextGuard, ContextKind, ContextStack
 pub use cuda_sys;
 pub use device::{ComputeMode, Device, Uuid, Version, driver_version};
 pub use error::{Code, Error, ErrorKind, Result};
+pub use growing::GrowingBuffer;
 pub use kernel::{Arg, Args, Extent, Kernel, LaunchConfig, RawArg, Signature, Untyped};
 pub use kernel::{ArgList, AsVoid};
 pub use memory::{Advice, MemoryLocation, PoolUsage};

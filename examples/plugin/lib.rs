@@ -1,12 +1,11 @@
 //! A shared library that runs our kernel on its host's memory and stream. `plugin.h` declares it, and
 //! `host.c` and `host.py` use it.
 
-use std::cell::RefCell;
-use std::error::Error;
-use std::ffi::{CString, c_char, c_int};
-use std::panic::{AssertUnwindSafe, catch_unwind};
-use std::ptr;
+mod boundary;
 
+use std::ffi::{c_char, c_int};
+
+use boundary::boundary;
 use cuda_wrap::cuda_sys::driver::{CUdeviceptr, CUstream};
 use cuda_wrap::{Buffer, Device, Kernel, LaunchConfig, Stream};
 use cuda_wrap_examples::ARITHMETIC;
@@ -60,19 +59,4 @@ pub extern "C" fn plugin_close(plugin: Option<Box<Plugin>>) -> *const c_char {
         drop(plugin);
         Ok(())
     })
-}
-
-/// Returns null, or the text of an error or a panic, which lasts until this thread's next failure.
-fn boundary(work: impl FnOnce() -> Result<(), Box<dyn Error>>) -> *const c_char {
-    thread_local!(static MESSAGE: RefCell<CString> = RefCell::default());
-    let text = match catch_unwind(AssertUnwindSafe(|| work().map_err(|error| error.to_string()))) {
-        Ok(Ok(())) => return ptr::null(),
-        Ok(Err(text)) => text,
-        Err(_) => return c"the plugin panicked; see stderr".as_ptr(),
-    };
-    let keep = |message: &RefCell<CString>| {
-        message.replace(CString::new(text.replace('\0', " ")).unwrap_or_default());
-        message.borrow().as_ptr()
-    };
-    MESSAGE.try_with(keep).unwrap_or(c"the plugin failed while its thread was ending".as_ptr())
 }

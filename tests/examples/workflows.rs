@@ -31,6 +31,11 @@ pub fn tests() -> Vec<Test> {
                 assert_mentions(&output.stderr, &[words]);
             }
         }),
+        example("growing_cache", &[], |output| {
+            let lines =
+                ["with 0 bytes in use", "2048 tokens in 8 MiB", "block 9 is refused", "256 tokens in 2 MiB"];
+            assert_mentions(&output.stdout, &lines);
+        }),
         example("multi_gpu", &[], |output| {
             assert_mentions(&output.stdout, &["both match the CPU", "peer access; it matches"]);
             assert_kernels_came_from_nvrtc_if_present(output);

@@ -10,10 +10,13 @@ mod workflow;
 mod callbacks;
 mod captures;
 mod closing;
+#[cfg(feature = "dlpack")]
+mod dlpack;
 mod exit;
 mod extensions;
 mod failures;
 mod futures;
+mod growing;
 mod guards;
 mod late_events;
 mod launches;
@@ -50,10 +53,13 @@ fn main() -> std::process::ExitCode {
         callbacks::tests,
         captures::tests,
         closing::tests,
+        #[cfg(feature = "dlpack")]
+        dlpack::tests,
         exit::tests,
         extensions::tests,
         failures::tests,
         futures::tests,
+        growing::tests,
         guards::tests,
         late_events::tests,
         launches::tests,

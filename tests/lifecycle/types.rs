@@ -25,6 +25,9 @@ const _: () = {
     owned::<(Array<f32>, Surface)>();
     shared::<(Texture, Sampling)>();
     borrowed::<(Volume<'_, f32>, VolumeMut<'_, f32>, ArgList<'_>)>();
+    owned::<GrowingBuffer<f32>>();
+    #[cfg(feature = "dlpack")]
+    owned::<dlpack::Tensor<f32>>();
     borrowed::<Handler>();
     borrowed::<(&DeviceSlice<f32>, View<'_, f32>, ViewMut<'_, f32>, Rows<'_, f32>, RowsMut<'_, f32>)>();
     assert!(size_of::<Error>() == size_of::<usize>() && size_of::<Result<()>>() == size_of::<usize>());

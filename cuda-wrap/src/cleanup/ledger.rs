@@ -172,8 +172,13 @@ impl Entry {
     /// Lists `resource`, which grows, in `entry`. It changes the line in place, so that other threads always find
     /// exactly one.
     pub(crate) fn set(entry: &mut Option<Self>, resource: Resource) {
-        let Self { shard, slot } = entry.get_or_insert_with(|| Self::new(resource, Key::NONE));
-        if let Some(record) = &mut lock(&shard.0).records[*slot] {
+        entry.get_or_insert_with(|| Self::new(resource, Key::NONE)).update(resource);
+    }
+
+    pub(super) fn update(&self, resource: Resource) {
+        if !process::forked()
+            && let Some(record) = &mut lock(&self.shard.0).records[self.slot]
+        {
             record.resource = resource;
         }
     }

@@ -32,7 +32,7 @@ impl<R: Release> UnwindSafe for Owned<R> {}
 impl<R: Release> RefUnwindSafe for Owned<R> {}
 
 struct Parts<R> {
-    _entry: Entry,
+    entry: Entry,
     about: Resource,
     /// The ordinal of its device. Calls on other devices leave a release that was put off alone.
     device: usize,
@@ -41,11 +41,16 @@ struct Parts<R> {
 
 impl<R: Release> Owned<R> {
     pub(crate) fn new(resource: R, about: Resource, entry: Entry, device: usize) -> Self {
-        Self(ManuallyDrop::new(Parts { _entry: entry, about, device, resource }))
+        Self(ManuallyDrop::new(Parts { entry, about, device, resource }))
     }
 
     pub(crate) fn about(&self) -> Resource {
         self.0.about
+    }
+
+    /// Changes the size in the ledger's line, for memory that grows.
+    pub(crate) fn list_with_bytes(&self, bytes: usize) {
+        self.0.entry.update(self.0.about.with_bytes(bytes));
     }
 
     pub(crate) fn close(self) -> Result<()> {

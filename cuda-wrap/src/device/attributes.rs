@@ -129,6 +129,8 @@ getters! {
     concurrent_managed_access: bool,
     /// Whether the device has stream-ordered memory pools.
     memory_pools_supported: bool,
+    /// Whether the device can have a [`GrowingBuffer`](crate::GrowingBuffer).
+    virtual_memory_management_supported: bool,
     /// Whether the device has cooperative launches.
     cooperative_launch: bool,
     /// Whether the device has clusters of blocks.

@@ -55,6 +55,20 @@ impl Budget {
     }
 }
 
+impl Reservation {
+    /// Takes in another reservation on the same device.
+    pub(crate) fn merge(mut self, mut other: Self) -> Self {
+        self.bytes += std::mem::take(&mut other.bytes);
+        self
+    }
+
+    /// Gives back what it has beyond `bytes`.
+    pub(crate) fn truncate(&mut self, bytes: usize) {
+        let excess = Self { budget: self.budget, bytes: self.bytes.saturating_sub(bytes) };
+        self.bytes -= excess.bytes;
+    }
+}
+
 impl Drop for Reservation {
     fn drop(&mut self) {
         self.budget.used.fetch_sub(self.bytes, Relaxed);

@@ -138,6 +138,11 @@ impl Error {
         self.0.kind == ErrorKind::ContextLost && self.0.code.is_none()
     }
 
+    /// Whether work may still run in the context after a wait has failed with this, and no later try will come.
+    pub(crate) fn may_leave_work_running(&self) -> bool {
+        !(self.is_temporary() || self.is_stale() || self.is_sticky() || self.kind() == ErrorKind::ShutDown)
+    }
+
     pub(crate) fn with_kind(mut self, kind: ErrorKind) -> Self {
         self.0.kind = kind;
         self

@@ -144,7 +144,7 @@ impl<H: RawHandle, P: Parent> Owner<H, P> {
         Key::of(&self.0)
     }
 
-    pub(super) fn retained_by(&self, holder: Resource) -> Retained {
+    pub(crate) fn retained_by(&self, holder: Resource) -> Retained {
         Retained::new(holder, self.0.clone())
     }
 }

@@ -66,6 +66,7 @@ fn check_backing(backing: &Backing) -> Result<()> {
         Backing::Within(_) => {
             Err(not_exportable("a module's global, or other memory that a handle owns,", USE_PLAIN))
         }
+        Backing::Growing(..) => Err(not_exportable("a growing buffer", USE_PLAIN)),
         Backing::Imported(_) => {
             Err(not_exportable("a mapping of another process's memory", "pass on that process's descriptor"))
         }

@@ -2,7 +2,7 @@
 
 use std::mem;
 use std::sync::atomic::{AtomicBool, Ordering};
-use std::sync::{Arc, Weak};
+use std::sync::{Arc, Mutex, Weak};
 
 use cuda_sys::driver::CUdeviceptr;
 
@@ -12,9 +12,10 @@ use super::pooled;
 use super::reserves::Reserves;
 use crate::cleanup::{Owned, Release, Resource, Retained, first_error, sole_owner};
 use crate::context::Context;
-use crate::device::Reservation;
+use crate::device::{Device, Reservation};
 use crate::error::{Bytes, ErrorKind, Result};
 use crate::ffi::fetch;
+use crate::process::lock;
 use crate::stream::{Access, History, Service, Stream, Support, Timeline, Tracked};
 use crate::{checked, os};
 
@@ -48,6 +49,8 @@ pub(crate) enum Backing {
     Imported(Free),
     /// Memory that lives as long as this owner, such as a module's global.
     Within(#[expect(dead_code, reason = "it is held, not read")] Retained),
+    /// What is mapped at the start of a reserved range, that range's owner, and the devices that have been given access.
+    Growing(#[expect(dead_code, reason = "it is held, not read")] Retained, Arc<Mutex<Vec<Device>>>),
 }
 
 impl Backing {
@@ -58,6 +61,10 @@ impl Tracked for Owned<Allocation> {
     #[inline]
     fn history(&self) -> &History {
         &self.history
+    }
+
+    fn is_open_to(&self, device: Device) -> bool {
+        matches!(&self.backing, Backing::Growing(_, allowed) if lock(allowed).contains(&device))
     }
 }
 
@@ -260,6 +267,16 @@ impl Allocation {
         }
     }
 
+    /// Follows a release that has failed, when the memory's owner is about to go all the same. Work can still run:
+    /// after a reset that of other contexts, and after another error any.
+    fn wait_again(&self) -> Result<()> {
+        self.history.dependencies(None, Access::Write).iter().try_for_each(|work| {
+            let context = &work.timeline.queue.context.identity;
+            let waited = context.activate_for_release(|| work.wait(context));
+            waited.or_else(|error| if error.is_stale() { Ok(()) } else { Err(error) })
+        })
+    }
+
     /// Frees the memory if this is its last owner. It goes to the driver, whose error the caller wants to hear.
     pub(super) fn close(memory: Memory) -> Result<()> {
         let about = memory.about();
@@ -284,6 +301,11 @@ impl Release for Allocation {
         };
         if matches!(&outcome, Err(error) if error.is_temporary()) {
             return outcome;
+        }
+        if matches!(&outcome, Err(error) if error.is_stale() || error.may_leave_work_running())
+            && matches!(self.backing, Backing::Within(_) | Backing::Growing(..))
+        {
+            return first_error(outcome, self.wait_again());
         }
         if matches!(&outcome, Err(error) if !error.is_stale()) {
             // The memory may still be allocated, so it still counts.

@@ -16,7 +16,7 @@ impl Stream {
     }
 
     /// Fills with a pattern whose length divides the element's.
-    pub(super) fn repeat<T: Pod>(
+    pub(crate) fn repeat<T: Pod>(
         &self,
         work: Work,
         slice: &mut DeviceSlice<T>,

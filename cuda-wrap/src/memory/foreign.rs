@@ -14,7 +14,8 @@ use crate::error::{Error, ErrorKind, Result};
 use crate::stream::Access;
 
 impl<T: Pod> Buffer<T> {
-    /// Uses `len` elements that stay their owner's. The driver checks their device and extent.
+    /// Uses `len` elements that stay their owner's. The driver checks their device and extent, and that they are
+    /// mapped if their addresses are reserved.
     ///
     /// To order our work after the owner's pending work, drop a [`write_on`](crate::DeviceSlice::write_on)
     /// guard for the owner's stream. Dropping the buffer waits for its work on our streams, but not on

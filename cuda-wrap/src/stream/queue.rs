@@ -44,7 +44,7 @@ impl Queue {
     }
 
     /// Whether an event can be put off until another stream needs it.
-    pub(super) fn allows_late_events(&self) -> bool {
+    pub(crate) fn allows_late_events(&self) -> bool {
         self.kind != Kind::Borrowed
     }
 

@@ -55,7 +55,7 @@ impl<'a, 'stream> Uses<'a, 'stream> {
         mem::replace(&mut self.outcome, Ok(()))
     }
 
-    /// Declares a use of memory, which must be of the stream's context.
+    /// Declares a use of memory, which must be of the stream's context or open to its device.
     #[inline(always)]
     pub(crate) fn add(&mut self, memory: &Arc<impl Tracked>, access: Access) {
         if !self.is_open(memory.history(), access) {
@@ -65,8 +65,10 @@ impl<'a, 'stream> Uses<'a, 'stream> {
 
     #[cold]
     fn check_and_add(&mut self, memory: &Arc<impl Tracked>, access: Access) {
-        let history = memory.history();
-        match self.stream.context().check_owns("stream", history.about, &history.context) {
+        let (history, context) = (memory.history(), self.stream.context());
+        let is_open = history.context.id != self.context_id && memory.is_open_to(context.device());
+        let owner = &history.context;
+        match if is_open { owner.check_alive() } else { context.check_owns("stream", history.about, owner) } {
             Ok(()) => self.add_from_any_context(memory, access),
             refused => self.keep_first_error(refused),
         }

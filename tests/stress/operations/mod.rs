@@ -7,6 +7,7 @@ mod blas;
 mod collectives;
 mod futures;
 mod graphs;
+mod growing;
 mod handles;
 mod launch_options;
 mod libraries;
@@ -15,6 +16,8 @@ mod memory;
 mod placement;
 mod pool;
 mod storage;
+#[cfg(feature = "dlpack")]
+mod tensors;
 mod textures;
 mod work;
 
@@ -56,6 +59,9 @@ table! {
     50 memory::upload,
     80 storage::upload_without_waiting,
     40 storage::write_through_a_share,
+    4 growing::grow_and_shrink,
+    #[cfg(feature = "dlpack")]
+    8 tensors::export_and_import,
     100 memory::replace_with_pooled,
     20 memory::replace_with_plain,
     100 memory::use_a_temporary,

@@ -23,11 +23,17 @@ pub(crate) use timeline::{Point, Timeline};
 use super::fence::is_done;
 use crate::checked;
 use crate::context::Identity;
+use crate::device::Device;
 use crate::error::Result;
 
 /// Something that has a history, and that a graph keeps alive.
 pub(crate) trait Tracked: Any + Send + Sync {
     fn history(&self) -> &History;
+
+    /// Whether the streams of other contexts on `device` may use it.
+    fn is_open_to(&self, _device: Device) -> bool {
+        false
+    }
 }
 
 impl Dependency {
