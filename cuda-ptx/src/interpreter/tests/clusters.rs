@@ -48,3 +48,20 @@ fn a_block_that_spins_on_its_shared_memory_lets_the_others_run() {
     );
     assert_eq!(run_pairs(&body).unwrap()[0], 240);
 }
+
+#[test]
+fn each_sync_of_the_grid_renews_the_step_limit_but_an_endless_loop_stops() {
+    // What `grid.sync()` does in 16 blocks of one thread: the first block's share makes the sum flip the top bit.
+    let rounds = |count: u32| {
+        let text = kernel(&format!(
+            "mov.u32 %r1, %envreg2; mov.u32 %r2, %envreg1; mov.b64 %rd1, {{%r1, %r2}}; mov.u32 %r1, %ctaid.x;
+            setp.eq.u32 %p0, %r1, 0; selp.u32 %r1, 0x7ffffff1, 1, %p0; mov.u32 %r4, {count};
+            round: atom.add.u32 %r2, [%rd1+4], %r1;
+            poll: ld.acquire.gpu.u32 %r3, [%rd1+4]; xor.b32 %r3, %r3, %r2; setp.ge.s32 %p1, %r3, 0; @%p1 bra poll;
+            red.add.u32 [%rd0], 1; sub.u32 %r4, %r4, 1; setp.ne.u32 %p1, %r4, 0; @%p1 bra round;"
+        ));
+        run_as(true, &Program::parse(&text, 13000).unwrap(), 16, 1, 20_000)
+    };
+    assert_eq!(rounds(12).unwrap()[0], 12 * 16);
+    assert_eq!(rounds(u32::MAX).unwrap_err().kind, StepLimit);
+}

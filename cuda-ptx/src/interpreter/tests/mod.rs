@@ -32,6 +32,16 @@ fn kernel(body: &str) -> String {
 
 /// Runs the first kernel with `OUT` for each eight bytes of parameters, and returns the words there.
 fn run(program: &Program, blocks: u32, threads: u32, step_limit: u64) -> Result<Vec<u32>, Fault> {
+    run_as(false, program, blocks, threads, step_limit)
+}
+
+fn run_as(
+    cooperative: bool,
+    program: &Program,
+    blocks: u32,
+    threads: u32,
+    step_limit: u64,
+) -> Result<Vec<u32>, Fault> {
     let addresses: Vec<_> = (0..=program.variables.len() as u64).map(|index| OUT + index * SPACING).collect();
     let mut buffers = vec![vec![0; 256]];
     for variable in &program.variables {
@@ -49,7 +59,7 @@ fn run(program: &Program, blocks: u32, threads: u32, step_limit: u64) -> Result<
         grid: [blocks, 1, 1],
         block: [threads, 1, 1],
         cluster: program.kernels[0].cluster,
-        cooperative: false,
+        cooperative,
         dynamic_shared_bytes: 0,
         parameters: &OUT.to_le_bytes().repeat(2),
         variables: &addresses[1..],
