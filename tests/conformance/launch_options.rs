@@ -18,6 +18,7 @@ pub fn tests() -> Vec<Test> {
         fact(blocks_know_their_place_in_a_cluster),
         fact(a_refused_launch_ends_a_capture_and_a_query_does_not),
         fact(an_update_can_change_some_attributes),
+        fact(a_node_tells_the_attributes_of_its_launch),
         fact(an_update_cannot_take_a_cluster_away),
         fact(a_block_that_has_exited_has_no_shared_memory).isolated(),
         fact(the_simulator_refuses_tensor_maps_by_name)
@@ -257,6 +258,23 @@ fn an_update_can_change_some_attributes() {
     same!(update(line(4), line(4).cooperative(), 0), refused);
     // Flag 8 makes the graph use the priorities of its nodes.
     same!([0, 8].map(|flags| update(line(1).priority(-1), line(1).priority(-2), flags)), [good, refused]);
+}
+
+fn a_node_tells_the_attributes_of_its_launch() {
+    let _scope = scope();
+    let (free, stream) = (empty(""), stream());
+    let asked = |launch: Launch, kernel| {
+        let graph = capture(stream, || same!(launch.on(stream).run(kernel), "SUCCESS"));
+        let node = get!(|node| cuGraphGetNodes(graph, node, &mut 1));
+        [Id::CU_LAUNCH_ATTRIBUTE_CLUSTER_DIMENSION, Id::CU_LAUNCH_ATTRIBUTE_COOPERATIVE].map(|id| {
+            let value = get!(|value| cuGraphKernelNodeGetAttribute(node, id, value));
+            // SAFETY: both attributes start with a word.
+            unsafe { value.clusterDim.x }
+        })
+    };
+    same!(asked(line(4), free), [0, 0]);
+    same!(asked(line(4).by(2).cooperative(), free), [2, 1]);
+    same!(asked(line(4), empty(FIXED)), [0, 0]);
 }
 
 fn an_update_cannot_take_a_cluster_away() {

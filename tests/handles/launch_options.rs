@@ -23,6 +23,7 @@ pub fn tests() -> Vec<Test> {
         test(launches_with_options_are_ordered_on_any_thread),
         test(a_graph_keeps_and_updates_its_options).isolated(),
         test(a_graph_is_made_anew_for_other_priorities).isolated(),
+        test(a_graph_is_made_anew_only_when_a_kernel_loses_its_cluster).isolated(),
         test(a_bad_cluster_names_its_limit),
         test(the_queries_give_the_limits_of_a_launch),
         test(a_reset_is_an_error).isolated(),
@@ -180,6 +181,30 @@ fn a_graph_is_made_anew_for_other_priorities() {
     for (config, is_new) in [(urgent(-1), true), (urgent(-1), false), (urgent(-2), true), (plain, true)] {
         let old = graph.as_raw();
         graph.update(&stream, || launch("describe", &stream, config, &mut words)).unwrap();
+        assert_eq!(graph.as_raw() != old, is_new, "{config:?}");
+    }
+}
+
+fn a_graph_is_made_anew_only_when_a_kernel_loses_its_cluster() {
+    let (stream, free, fixed, plain) =
+        (stream(), empty(""), empty(".reqnctapercluster 2"), LaunchConfig::new(4, 1));
+    // SAFETY: the kernels do nothing.
+    let pair = |second: &Kernel<()>, config| unsafe {
+        free.launch(&stream, plain, ())?;
+        second.launch(&stream, config, ())
+    };
+    let mut graph = stream.capture(|| pair(&free, plain)).unwrap();
+    for (kernel, config, is_new) in [
+        (&free, plain, false),
+        (&free, plain.with_cluster(2), false),
+        (&free, plain.with_cluster(4), false),
+        (&free, plain, true),
+        (&fixed, plain, false),
+        (&fixed, plain, false),
+        (&free, plain, true),
+    ] {
+        let old = graph.as_raw();
+        graph.update(&stream, || pair(kernel, config)).unwrap();
         assert_eq!(graph.as_raw() != old, is_new, "{config:?}");
     }
 }

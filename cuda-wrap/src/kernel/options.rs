@@ -140,7 +140,9 @@ impl LaunchConfig {
             if options.has(DEPENDENT) {
                 check_capturable_dependency(driver_version()?)?;
             }
-            stream::note_captured_launch(options.has(CLUSTER), options.has(PRIORITY));
+            if options.has(PRIORITY) {
+                stream::keep_priorities_in_graph();
+            }
         }
         Ok(Some(extended))
     }

@@ -25,19 +25,11 @@ use crate::process::{self, Mode};
 pub(super) struct Captured {
     pub(super) memory: Vec<Use>,
     others: Vec<Arc<dyn Any + Send + Sync>>,
-    /// Whether a launch gives a cluster size.
-    has_clusters: bool,
     /// Whether a launch has a priority of its own.
     pub(super) has_priorities: bool,
 }
 
 impl Captured {
-    /// Whether the driver can be asked to update a graph of this to one of `new`. It would report success, but keep a
-    /// node's cluster size where the new launch has none, and keep ignoring or using the nodes' priorities.
-    pub(super) fn can_become(&self, new: &Self) -> bool {
-        !self.has_clusters && self.has_priorities == new.has_priorities
-    }
-
     /// Where `memory` is in the list, or belongs.
     fn find(&self, memory: Key) -> Result<usize, usize> {
         self.memory.binary_search_by_key(&memory, |known| Key::of(&known.memory))
@@ -267,12 +259,9 @@ pub(super) fn keep(resource: Arc<dyn Any + Send + Sync>) {
     });
 }
 
-/// Notes the options of a launch in this thread's capture that concern the whole graph.
-pub(crate) fn note_captured_launch(has_cluster: bool, has_priority: bool) {
-    with_capture(|Capture { captured, .. }| {
-        captured.has_clusters |= has_cluster;
-        captured.has_priorities |= has_priority;
-    });
+/// Has the graph of this thread's capture run each kernel at its own priority, and not at that of the replay's stream.
+pub(crate) fn keep_priorities_in_graph() {
+    with_capture(|capture| capture.captured.has_priorities = true);
 }
 
 /// Whether `block` was allocated in this thread's capture, which is the only one to hold it beside the caller.

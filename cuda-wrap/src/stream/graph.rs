@@ -9,6 +9,7 @@ use cuda_sys::driver::{
 };
 
 use super::capture::{self, Captured};
+use super::clustered::Clustered;
 use super::{Stream, Uses, Work};
 use crate::cleanup::{
     self, Entry, Key, Owned, Place, Release, Resource, ResourceKind, Site, Which, first_error,
@@ -39,6 +40,7 @@ struct Instance {
     raw: Raw<CUgraphExec_st>,
     /// What it was made or last updated from.
     template: Raw<CUgraph_st>,
+    clustered: Clustered,
     kept: Kept,
     context: Context,
 }
@@ -116,9 +118,12 @@ impl Stream {
         let (about, context) = (Resource::here(ResourceKind::Graph), self.context());
         self.capture_into(record, |graph, captured| {
             // SAFETY: the graph is alive, and its context current.
-            let raw = unsafe { instantiate(*graph, &captured) }?;
+            let (clustered, raw) =
+                unsafe { (Clustered::of(*graph, context.device())?, instantiate(*graph, &captured)?) };
             let (template, kept) = (Raw(mem::take(graph)), Kept::new(about, captured));
-            Ok(Graph(context.own(Instance { raw, template, kept, context: context.clone() }, about)))
+            Ok(Graph(
+                context.own(Instance { raw, template, clustered, kept, context: context.clone() }, about),
+            ))
         })
     }
 
@@ -176,8 +181,7 @@ impl Graph {
     /// that are under way stay as they are, and after an error so does the graph.
     ///
     /// If only arguments, sizes and addresses have changed, the driver updates the graph in place, which is
-    /// quicker than making a new one. Otherwise this makes a new one, and [`as_raw`](Self::as_raw) changes. So it
-    /// does for a graph that has a launch [with a cluster](crate::LaunchConfig::with_cluster).
+    /// quicker than making a new one. Otherwise this makes a new one, and [`as_raw`](Self::as_raw) changes.
     #[doc(alias = "cuGraphExecUpdate")]
     pub fn update<T, E: From<Error>>(
         &mut self,
@@ -189,7 +193,10 @@ impl Graph {
         let (_replaced, value) = stream.capture_into(record, |graph, captured| {
             // SAFETY: both graphs are of the live, current context. An instance may be destroyed during a replay.
             unsafe {
-                let is_updated = instance.kept.captured.can_become(&captured)
+                let clustered = Clustered::of(*graph, instance.context.device())?;
+                // The driver would accept these two changes, and not make them.
+                let is_updated = instance.clustered.can_become(&clustered)
+                    && instance.kept.captured.has_priorities == captured.has_priorities
                     && match fetch(|result| checked::cuGraphExecUpdate_v2(instance.raw.0, *graph, result)) {
                         Err(error) if error.is(CUresult::CUDA_ERROR_GRAPH_EXEC_UPDATE_FAILURE) => false,
                         updated => updated.map(|_| true)?,
@@ -198,6 +205,7 @@ impl Graph {
                     let old = mem::replace(&mut instance.raw, instantiate(*graph, &captured)?);
                     _ = checked::cuGraphExecDestroy(old.0).inspect_err(cleanup::report);
                 }
+                instance.clustered = clustered;
             }
             // The graph has changed, so this update can no longer fail.
             let old = mem::replace(&mut instance.template, Raw(mem::take(graph)));

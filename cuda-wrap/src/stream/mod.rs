@@ -2,6 +2,7 @@
 
 mod callback;
 mod capture;
+mod clustered;
 mod event;
 mod fence;
 mod future;
@@ -21,7 +22,7 @@ use std::borrow::Cow;
 use std::fmt;
 use std::sync::{Arc, OnceLock};
 
-pub(crate) use capture::{is_only_in_capture, note_captured_launch};
+pub(crate) use capture::{is_only_in_capture, keep_priorities_in_graph};
 use cuda_sys::driver::{CU_STREAM_LEGACY, CU_STREAM_PER_THREAD, CUstream, CUstream_flags};
 pub use event::{Event, EventFlags};
 pub(crate) use fence::Fence;

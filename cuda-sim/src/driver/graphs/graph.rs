@@ -168,8 +168,7 @@ fn obstacle(
 
 fn loses_cluster(old: &[Work], new: &[Work]) -> bool {
     let ([Work::Kernel(old)], [Work::Kernel(new)]) = (old, new) else { return false };
-    let is_own = old.program.kernels[old.index].cluster.is_some();
-    old.shape.options.cluster.is_some() && !is_own && new.shape.options.cluster.is_none()
+    old.shape.options.cluster.is_some() && new.shape.options.cluster.is_none()
 }
 
 /// An update cannot move an end of a copy between the host and the device, or reshape a memset of several rows.

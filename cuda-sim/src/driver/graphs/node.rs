@@ -277,6 +277,31 @@ pub(crate) fn cuGraphKernelNodeGetParams_v2(
     launch.set(run.describe())
 }
 
+pub(crate) fn cuGraphKernelNodeGetAttribute(
+    sim: &mut Sim,
+    node: CUgraphNode,
+    attribute: CUlaunchAttributeID,
+    value: Out<CUlaunchAttributeValue>,
+) -> Status {
+    let node = sim.node(node)?;
+    let (T::CU_GRAPH_NODE_TYPE_KERNEL, [Work::Kernel(run)]) = (node.kind, &node.work[..]) else {
+        return Err(INVALID_VALUE);
+    };
+    let (options, mut found) = (run.shape.options, CUlaunchAttributeValue::default());
+    match attribute {
+        CUlaunchAttributeID::CU_LAUNCH_ATTRIBUTE_CLUSTER_DIMENSION => {
+            let is_given = run.program.kernels[run.index].cluster.is_none();
+            let [x, y, z] = options.cluster.filter(|_| is_given).unwrap_or_default();
+            (found.clusterDim.x, found.clusterDim.y, found.clusterDim.z) = (x, y, z);
+        }
+        CUlaunchAttributeID::CU_LAUNCH_ATTRIBUTE_COOPERATIVE => {
+            found.cooperative = options.cooperative.into()
+        }
+        other => return Err(sim.not_modelled(format_args!("attribute {} of a kernel node", other.0))),
+    }
+    value.set(found)
+}
+
 pub(crate) fn cuGraphNodeFindInClone(
     sim: &mut Sim,
     found: Out<CUgraphNode>,
