@@ -4,6 +4,8 @@ use std::thread;
 
 use cuda_wrap::cuda_sys::driver::*;
 use cuda_wrap::{Buffer, Context, Device, Error, ErrorKind, GrowingBuffer, Result, Stream, checked, cleanup};
+use cuda_wrap::{LaunchConfig, Rows, Sampling};
+use cuda_wrap_examples::{ARITHMETIC, TEXTURE_TESTING};
 
 use crate::common::{Blocker, Slow, all_reports, device, drop_in_callback, leaves_nothing, primary};
 use crate::foreign;
@@ -31,6 +33,7 @@ pub fn tests() -> Vec<Test> {
         #[cfg(feature = "cublas")]
         test(a_library_works_across_mappings)
             .needs("cuBLAS", || cuda_wrap::cuda_sys::cublas::LIBRARY.load().is_ok()),
+        test(a_texture_reads_across_mappings_and_prevents_shrinking),
         test(another_context_gets_access),
         test(another_device_gets_access).needs("peer access", peers),
         test(a_device_without_a_path_is_named)
@@ -272,6 +275,23 @@ fn a_library_works_across_mappings() {
     });
 }
 
+fn a_texture_reads_across_mappings_and_prevents_shrinking() {
+    leaves_nothing(|_| {
+        let (stream, module) = (primary().stream()?, primary().load_module(&TEXTURE_TESTING)?);
+        let (mut buffer, mut seen) = (grown(&stream, WORDS)?, stream.zeros(2)?);
+        buffer.resize(&stream, WORDS + 128)?;
+        stream.fill(&mut buffer.slice_mut(WORDS..)?, 6)?;
+        let texture = Rows::new(&buffer.slice(WORDS - 128..)?, 128, 2)?.texture(Sampling::new())?;
+        buffer.resize(&stream, 1)?;
+        assert_fails(buffer.shrink_to_fit(), ErrorKind::InUse, &["texture"]);
+        let read = module.kernel::<(u64, *mut u32, u32)>("slow_read")?;
+        // SAFETY: the kernel writes one word for each thread.
+        unsafe { read.launch(&stream, LaunchConfig::new(1, (1, 2)), (&texture, &mut seen, 0)) }?;
+        assert_eq!(stream.download(&seen)?, [0, 6]);
+        Ok(())
+    });
+}
+
 fn shares_with(peer: &Context) -> Result<()> {
     let (ours, theirs) = (primary().stream()?, peer.stream()?);
     let (our_slow, their_slow) = (Slow::load(&primary())?, Slow::load(peer)?);
@@ -347,11 +367,11 @@ fn a_fault_is_an_error() {
     crate::common::collect_reports();
     let stream = primary().stream().unwrap();
     let mut buffer = grown(&stream, 1).unwrap();
-    let module = primary().load_module(&cuda_wrap_examples::ARITHMETIC).unwrap();
+    let module = primary().load_module(&ARITHMETIC).unwrap();
     let add_one = module.kernel::<(*mut u32, u32)>("add_one").unwrap();
     let beyond = buffer.as_ptr().wrapping_add(WORDS);
     // SAFETY: the fault is the subject, and the process is this test's.
-    unsafe { add_one.launch(&stream, cuda_wrap::LaunchConfig::new(1, 1), (beyond, 1)) }.unwrap();
+    unsafe { add_one.launch(&stream, LaunchConfig::new(1, 1), (beyond, 1)) }.unwrap();
     assert_fails(stream.synchronize(), ErrorKind::DeviceFault, &[]);
     assert_fails(buffer.resize(&stream, 2 * WORDS), ErrorKind::DeviceFault, &[]);
     assert_fails(buffer.close(), ErrorKind::DeviceFault, &[]);

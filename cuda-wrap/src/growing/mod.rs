@@ -122,7 +122,7 @@ impl<T: Pod> GrowingBuffer<T> {
     /// Gives the memory beyond the length back to the device, after waiting for the buffer's work. Memory goes in the
     /// pieces in which it came, so up to 64 MiB can stay.
     ///
-    /// While a graph uses the buffer, the error is [`ErrorKind::InUse`].
+    /// While a graph or a texture uses the buffer, the error is [`ErrorKind::InUse`].
     #[doc(alias = "cuMemUnmap")]
     pub fn shrink_to_fit(&mut self) -> Result<()> {
         self.1.shrink(&self.0.memory, self.bytes())
@@ -197,12 +197,13 @@ impl Room {
             // A graph's release may have been put off.
             context.release_all();
             if Arc::strong_count(memory) > 1 {
-                let message = format!("the {} cannot shrink while a graph uses it", memory.about());
+                let message =
+                    format!("the {} cannot shrink while a graph or a texture uses it", memory.about());
                 return Err(Error::new(ErrorKind::InUse, message));
             }
             beside_capture(|| {
                 memory.history.wait(Access::Write)?;
-                // SAFETY: the work has finished, no graph can bring more, and the buffer ends at `bytes`.
+                // SAFETY: the work has finished, no other owner can bring more, and the buffer ends at `bytes`.
                 unsafe { range.shrink(bytes) }
             })
         });

@@ -40,7 +40,10 @@ impl Sim {
             _ => return Err(INVALID_VALUE),
         };
         ensure(address.is_multiple_of(TEXTURE_ALIGNMENT.into()), INVALID_VALUE)?;
-        Ok((Source::Linear { address, id: self.range(address, layout.span())?.0.id }, layout))
+        if self.mapped(address, layout.span(), |_| true).is_err() {
+            self.range(address, layout.span())?;
+        }
+        Ok((Source::Linear { address, id: self.allocation(address)?.1.id }, layout))
     }
 
     /// Makes a texture, or without `sampling` a surface.

@@ -22,6 +22,18 @@ impl State {
         }
     }
 
+    /// The storage that `len` bytes at `address` lie in, and their offset there, if a kernel in `context` may touch
+    /// them all. They may cross mappings, but no other kind of allocation.
+    pub fn reachable(&self, context: Handle, address: u64, len: usize) -> Option<(&Arc<Storage>, usize)> {
+        let (device, (start, memory)) = (self.contexts.get(&context)?.device, self.overlapping(address, 1)?);
+        if let Kind::Mapped(_) = memory.kind {
+            return self.mapped(address, len, |mapping| mapping.access(device) != 0).ok();
+        }
+        let offset = (address - start) as usize;
+        (len <= memory.len() - offset && self.can_access(context, memory))
+            .then_some((&memory.storage, offset))
+    }
+
     /// The storage that `len` bytes at `address` lie in, and their offset there, if mappings that all pass `is_open`
     /// cover them with no gap.
     pub fn mapped(

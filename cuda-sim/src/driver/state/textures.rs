@@ -15,9 +15,8 @@ impl State {
         let (storage, offset) = match texture.memory {
             Source::Array(array) => (&self.arrays.get(&array)?.storage, 0),
             Source::Linear { address, id } => {
-                let (start, memory) = self.overlapping(address, 1)?;
-                (memory.id == id && self.can_access(context, memory)).then_some(())?;
-                (&memory.storage, (address - start) as usize)
+                (self.overlapping(address, 1)?.1.id == id).then_some(())?;
+                self.reachable(context, address, texture.layout.span())?
             }
         };
         let host = storage.access(offset..offset + texture.layout.span(), "a kernel", observers).ok()?;

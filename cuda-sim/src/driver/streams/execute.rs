@@ -5,7 +5,6 @@ use std::time::Instant;
 
 use cuda_ptx::{Launch, Memory, Region, Texels, Texture};
 
-use crate::driver::objects::allocation::Kind;
 use crate::driver::objects::launch::KernelRun;
 use crate::driver::objects::routine::{Memory as RoutineMemory, Routine};
 use crate::driver::objects::work::Work;
@@ -72,18 +71,8 @@ unsafe impl Memory for Reach<'_> {
 impl Routine {
     pub fn run(&self, state: &State, observers: &Observers) -> Status {
         let find = |address, len| {
-            let (start, memory) = state.overlapping(address, 1)?;
-            if let Kind::Mapped(_) = memory.kind {
-                let device = state.contexts.get(&self.context)?.device;
-                let (storage, offset) =
-                    state.mapped(address, len, |mapping| mapping.access(device) != 0).ok()?;
-                return storage.access(offset..offset + len, self.name, observers).ok();
-            }
-            let offset = (address - start) as usize;
-            let is_reachable = len <= memory.len() - offset
-                && state.contexts.contains_key(&self.context)
-                && state.can_access(self.context, memory);
-            is_reachable.then(|| memory.storage.access(offset..offset + len, self.name, observers).ok())?
+            let (storage, offset) = state.reachable(self.context, address, len)?;
+            storage.access(offset..offset + len, self.name, observers).ok()
         };
         // SAFETY: the state is locked and borrowed for the whole run, so no storage is freed or moved.
         (self.body)(&unsafe { RoutineMemory::new(self.name, &find) })
