@@ -193,6 +193,29 @@ impl Cublas {
                         compute,
                         any,
                     ),
+                    // The general routine of cuBLAS 13.1 refuses some of these whose inputs overlap.
+                    (_, cudaDataType::CUDA_C_32F) if self.precision() == Precision::Full => {
+                        checked::cublasCgemmStridedBatched(
+                            handle,
+                            op_a,
+                            op_b,
+                            m,
+                            n,
+                            k,
+                            alpha.as_ptr(),
+                            a.cast(),
+                            lda,
+                            left.batch_stride,
+                            b.cast(),
+                            ldb,
+                            right.batch_stride,
+                            beta.as_ptr(),
+                            c.cast(),
+                            ldc,
+                            out.batch_stride,
+                            count,
+                        )
+                    }
                     _ => checked::cublasGemmStridedBatchedEx(
                         handle,
                         op_a,

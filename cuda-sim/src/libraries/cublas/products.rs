@@ -50,6 +50,9 @@ pub(crate) fn cublasGemmStridedBatchedEx(
     let tf32 = allows_tf32(compute, input.wide())?;
     ensure(a_type == b_type && [input, input.wide()].contains(&output), NOT_SUPPORTED)?;
     ensure(!tf32 || input == input.wide(), NOT_SUPPORTED)?;
+    // cuBLAS 13.1 refuses many such batches, by no documented rule.
+    let overlaps = |stride, rows: c_int| (1..i64::from(rows) * i64::from(k)).contains(&stride);
+    ensure(tf32 || a_type != cudaDataType::CUDA_C_32F || !overlaps(a_stride, m) && !overlaps(b_stride, n), NOT_SUPPORTED)?;
     let product = Product {
         a: Matrices { batch_stride: a_stride, ..Matrices::new(a, input, op_a, (m, k), lda)? },
         b: Matrices { batch_stride: b_stride, ..Matrices::new(b, input, op_b, (k, n), ldb)? },
@@ -69,6 +72,22 @@ pub(crate) fn cublasGemmEx(
         sim, handle, op_a, op_b, m, n, k, alpha, a, a_type, lda, 0, b, b_type, ldb, 0, beta, c, c_type, ldc, 0,
         1, compute, algorithm,
     )
+}
+
+#[rustfmt::skip]
+pub(crate) fn cublasCgemmStridedBatched(
+    sim: &mut Sim, handle: cublasHandle_t, op_a: Op, op_b: Op, m: c_int, n: c_int, k: c_int, alpha: Pointer,
+    a: Pointer, lda: c_int, a_stride: c_longlong, b: Pointer, ldb: c_int, b_stride: c_longlong, beta: Pointer,
+    c: Pointer, ldc: c_int, c_stride: c_longlong, count: c_int,
+) -> Status {
+    let ty = Type::of(cudaDataType::CUDA_C_32F)?;
+    let product = Product {
+        a: Matrices { batch_stride: a_stride, ..Matrices::new(a, ty, op_a, (m, k), lda)? },
+        b: Matrices { batch_stride: b_stride, ..Matrices::new(b, ty, op_b, (k, n), ldb)? },
+        c: Matrices { batch_stride: c_stride, ..Matrices::new(c, ty, Op::CUBLAS_OP_N, (m, n), ldc)? },
+        tf32: false,
+    };
+    multiply(sim, handle, product, [alpha, beta], count.try_into().map_err(|_| INVALID_VALUE)?)
 }
 
 macro_rules! typed {
