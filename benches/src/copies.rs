@@ -31,8 +31,12 @@ pub fn large(rig: &Rig) -> Result<(), Failure> {
 }
 
 pub fn sizes(rig: &Rig) -> Result<(), Failure> {
-    let mut powers = (2..20).step_by(2).chain(20..24).chain((24..=30).step_by(2));
+    let mut powers = (2..20).step_by(2).chain((24..=30).step_by(2));
     powers.try_for_each(|power| pageable(rig, 1 << power, None))
+}
+
+pub fn medium(rig: &Rig) -> Result<(), Failure> {
+    (20..24).try_for_each(|power| pageable(rig, 1 << power, None))
 }
 
 /// The floor copies to pinned memory, waits, and copies on to the slice.
@@ -67,7 +71,7 @@ pub fn small_downloads(rig: &Rig) -> Result<(), Failure> {
 
 fn pageable(rig: &Rig, bytes: usize, rate: Option<usize>) -> Result<(), Failure> {
     let Rig { stream, cudarc, core, .. } = rig;
-    let batch = ((4 << 20) / bytes).clamp(1, 50);
+    let batch = ((16 << 20) / bytes).clamp(1, 50);
     let rounds = ((1 << 30) / bytes).clamp(if rate.is_some() { 9 } else { 3 }, 41) | 1;
     let host = vec![1_u8; bytes];
     let (mut ours, mut cudarcs) = (stream.zeros::<u8>(bytes)?, cudarc.alloc_zeros::<u8>(bytes)?);

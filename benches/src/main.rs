@@ -33,6 +33,7 @@ const SECTIONS: [(&str, Section); 21] = [
     ("ops", workloads::ops),
     ("decode", workloads::decode),
     ("small", copies::small_downloads),
+    ("medium", copies::medium),
     ("launch", launches::typed),
     ("call", launches::checked_call),
     ("graph", launches::graph),

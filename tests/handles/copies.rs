@@ -1,11 +1,11 @@
 use std::sync::mpsc;
-use std::thread;
 use std::time::Duration;
+use std::{fs, thread};
 
 use cuda_sim::Probe;
 use cuda_wrap::cleanup::{self, ResourceKind};
 use cuda_wrap::cuda_sys::driver::CUresult;
-use cuda_wrap::{ErrorKind, LaunchConfig, Rows, RowsMut};
+use cuda_wrap::{ErrorKind, LaunchConfig, Rows, RowsMut, checked};
 
 use crate::support::{Test, named, test};
 use crate::{assert_fails, context, device, spins, stream, testing};
@@ -20,6 +20,11 @@ pub fn tests() -> Vec<Test> {
         test(rectangles_copy_in_every_direction),
         test(a_kernel_sees_pitched_rows),
         test(large_copies_are_staged_through_bounded_memory).env("CUDA_WRAP_COPY_THREADS", "3"),
+        test(medium_copies_are_staged_once_they_are_common).env("CUDA_WRAP_COPY_THREADS", "4"),
+        test(medium_copies_on_many_threads).env("CUDA_WRAP_COPY_THREADS", "4"),
+        test(copy_threads_sleep_and_go_with_their_context)
+            .env("CUDA_WRAP_COPY_THREADS", "4")
+            .needs("Linux's /proc", || cfg!(target_os = "linux")),
         staged_on("1"),
         staged_on("2"),
         staged_on("16"),
@@ -139,6 +144,62 @@ fn large_copies_are_staged_through_bounded_memory() {
     // SAFETY: it writes four words.
     unsafe { fill.launch(&other, LaunchConfig::covering(4), (&mut words, 9, 4, spins())) }.unwrap();
     assert_eq!(stream.download(&words).unwrap()[..5], [9, 9, 9, 9, 0]);
+}
+
+fn medium_copies_are_staged_once_they_are_common() {
+    let (stream, host) = (stream(), noise(MIB));
+    let mut buffer = stream.zeros(MIB).unwrap();
+    (0..32).for_each(|_| stream.copy(&host, &mut buffer).unwrap());
+    assert_eq!(staging_bytes(), 0);
+    assert!(stream.download(&buffer).unwrap() == host);
+    assert_eq!(staging_bytes(), 8 * MIB);
+}
+
+/// One thread at a time has the ring, and the driver serves the others.
+fn medium_copies_on_many_threads() {
+    let host = &noise(17 * MIB);
+    thread::scope(|scope| {
+        for (seed, stream) in (0..3).map(|seed| (seed, stream())) {
+            scope.spawn(move || {
+                let mut rng = fastrand::Rng::with_seed(seed);
+                for round in 0..24 {
+                    let (start, most) = (rng.usize(..MIB), if round % 6 == 5 { 16 * MIB } else { 2 * MIB });
+                    let part = &host[start..start + rng.usize(MIB..most)];
+                    assert!(
+                        stream.download(&stream.upload(part).unwrap()).unwrap() == part,
+                        "{seed} {round}"
+                    );
+                }
+            });
+        }
+    });
+}
+
+/// The state of each thread that helps with copies; `S` is asleep.
+fn copy_threads() -> String {
+    let stats = fs::read_dir("/proc/self/task").unwrap().map(|task| task.unwrap().path().join("stat"));
+    let state = |stat: String| stat.split_once("(cuda-wrap copy) ")?.1.chars().next();
+    stats.filter_map(|stat| fs::read_to_string(stat).ok().and_then(state)).collect()
+}
+
+fn copy_threads_sleep_and_go_with_their_context() {
+    let wait_until = |wanted: &str| {
+        let has_come =
+            (0..60_000).any(|_| (thread::sleep(Duration::from_millis(1)), copy_threads() == wanted).1);
+        assert!(has_come, "{:?} is not {wanted:?}", copy_threads());
+    };
+    for is_reset in [false, true] {
+        let context = device().primary_context().unwrap();
+        (0..2).for_each(|_| drop(context.upload(&noise(16 * MIB)).unwrap()));
+        wait_until("SSS");
+        if is_reset {
+            cleanup::set_handler(|error| assert_eq!(error.kind(), ErrorKind::ContextLost));
+            // SAFETY: no call is under way.
+            unsafe { checked::cuDevicePrimaryCtxReset_v2(device().as_raw()) }.unwrap();
+        }
+        drop(context);
+        wait_until("");
+    }
 }
 
 /// Copies that wrap around the ring, and start and end anywhere in a piece, move their bytes and no others.

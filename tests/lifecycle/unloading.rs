@@ -18,6 +18,7 @@ use crate::support::{Test, example_path, test};
 pub fn tests() -> Vec<Test> {
     let tests = [
         test(a_tidy_library_is_really_unloaded),
+        test(a_library_stays_only_while_it_has_copy_threads).env("CUDA_WRAP_COPY_THREADS", "3"),
         test(a_pending_callback_still_runs),
         test(a_pending_future_is_still_woken),
         test(forgotten_guards_take_one_thread_key_in_all),
@@ -65,6 +66,15 @@ fn a_tidy_library_is_really_unloaded() {
     // SAFETY: this is the function's type.
     unsafe { with_library(c"tidy", |tidy: extern "C" fn() -> bool| tidy()) };
     assert!(open(libc::RTLD_NOLOAD).is_null());
+}
+
+fn a_library_stays_only_while_it_has_copy_threads() {
+    let _kept_active = primary();
+    for (name, stays) in [(c"stage", false), (c"stage_and_forget", true)] {
+        // SAFETY: this is the function's type.
+        unsafe { with_library(name, |stage: extern "C" fn() -> bool| stage()) };
+        assert_eq!(!open(libc::RTLD_NOLOAD).is_null(), stays, "{name:?}");
+    }
 }
 
 fn a_pending_callback_still_runs() {

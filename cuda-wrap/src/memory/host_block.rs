@@ -6,12 +6,12 @@
 use std::alloc::{self, Layout};
 use std::mem;
 use std::sync::Mutex;
-use std::sync::atomic::{AtomicU64, Ordering};
 
 use cuda_sys::driver::{CU_MEMHOSTREGISTER_PORTABLE, CUdeviceptr};
 
 use super::attributes::PointerAttributes;
 use super::pages;
+use super::warm_up::WarmUp;
 use crate::cleanup::every_step;
 use crate::context::{Context, ContextState};
 use crate::error::{Bytes, Error, ErrorKind, Result};
@@ -25,9 +25,6 @@ const LARGEST_SPARE: usize = 1 << 20;
 const MOST_SPARE: usize = 32 << 20;
 /// Downloads up to this size are quicker through a block than through the driver's own staging.
 const DOWNLOAD_BLOCK: usize = 256 << 10;
-/// So many small downloads do without a block. Code that makes its handles anew for each call then never pins, and
-/// never waits for the whole context as it drops them.
-const DIRECT_DOWNLOADS: u64 = 32;
 
 /// Our own allocation, registered with the driver: memory that the driver allocates would go in a reset. Dropping
 /// it leaks it.
@@ -40,7 +37,7 @@ pub(super) struct HostBlock {
 struct Spare {
     /// By the logarithm of their size.
     blocks: Mutex<[Vec<HostBlock>; LARGEST_SPARE.ilog2() as usize + 1]>,
-    small_downloads: AtomicU64,
+    small_downloads: WarmUp,
 }
 
 impl HostBlock {
@@ -55,22 +52,16 @@ impl HostBlock {
 
     /// A block to download `bytes` through on their way to `host`, if that is quicker. The context must be current.
     pub(super) fn for_download(context: &Context, host: *mut u8, bytes: usize) -> Result<Option<Self>> {
-        let count = &context.state::<Spare>().small_downloads;
-        let is_among_first = || {
-            count.fetch_update(Ordering::Relaxed, Ordering::Relaxed, |count| {
-                (count < DIRECT_DOWNLOADS).then_some(count + 1)
-            })
-        };
+        let warm_up = &context.state::<Spare>().small_downloads;
         if bytes > DOWNLOAD_BLOCK
-            || is_among_first().is_ok()
+            || !warm_up.is_over()
             || PointerAttributes::of(host.addr() as CUdeviceptr)?.is_known()
         {
             return Ok(None);
         }
         match Self::spare(context, DOWNLOAD_BLOCK).map_or_else(|| Self::pin(DOWNLOAD_BLOCK), Ok) {
-            // The download can do without, and so do the next ones: the host may be unable to pin at all.
             Err(error) if !error.is_sticky() => {
-                count.store(0, Ordering::Relaxed);
+                warm_up.restart();
                 Ok(None)
             }
             block => block.map(Some),

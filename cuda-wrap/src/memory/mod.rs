@@ -30,6 +30,7 @@ mod slice;
 mod staging;
 mod transfer;
 mod upload;
+mod warm_up;
 
 use std::ops::{Bound, Range, RangeBounds};
 

@@ -29,6 +29,18 @@ pub extern "C" fn tidy() -> bool {
     })
 }
 
+/// Makes a copy that is large enough to start threads, and drops its context.
+#[unsafe(no_mangle)]
+pub extern "C" fn stage() -> bool {
+    succeeds(|| Device::get(0)?.primary_context()?.upload(&vec![1_u8; 16 << 20]).map(drop))
+}
+
+/// Like `stage`, but keeps its context, and so the threads.
+#[unsafe(no_mangle)]
+pub extern "C" fn stage_and_forget() -> bool {
+    succeeds(|| Device::get(0)?.primary_context()?.upload(&vec![1_u8; 16 << 20]).map(mem::forget))
+}
+
 /// Adds a callback that calls `later` to a stream of the host's.
 ///
 /// # Safety

@@ -5,20 +5,22 @@
 //! Only the calling thread talks to the driver.
 
 use std::ops::Range;
+use std::ptr;
 use std::sync::atomic::AtomicUsize;
 use std::sync::atomic::Ordering::{Acquire, Relaxed, Release};
-use std::time::Duration;
-use std::{ptr, thread};
 
 use cuda_sys::driver::CUdeviceptr;
 
-use super::Direction;
+use super::crew::{Crew, pause};
 use super::ring::BLOCK;
+use super::{Direction, LARGE};
 use crate::error::Result;
 use crate::ffi::Raw;
 use crate::memory::pages::HUGE_PAGE;
 use crate::stream::Stream;
 
+/// A copy below [`LARGE`] is over in a fraction of a millisecond. With twice this, one of 1 MiB was 10% slower.
+const MEDIUM_PIECE: usize = 64 << 10;
 /// The bus waits for an upload's first pieces, so they are small.
 const UPLOAD_PIECE: usize = 256 << 10;
 /// Two threads that fault on the same huge page both clear it.
@@ -29,10 +31,6 @@ const WHOLE_PAGES_FROM: usize = 64 << 20;
 const SHORTEST_RUN: usize = 512 << 10;
 /// Runs that are enqueued at one time: enough that the bus never waits for the calling thread.
 const DEPTH: usize = 3;
-/// How many helpers a thread starts. One that started them all would be late for its own work.
-const FAN_OUT: usize = 3;
-/// A thread with nothing to do yields this often, for about a millisecond, and then sleeps.
-const YIELDS: u32 = 2000;
 
 pub(super) struct Job<'a> {
     direction: Direction,
@@ -61,6 +59,7 @@ impl<'a> Job<'a> {
         blocks: &'a [Raw<u8>],
     ) -> Self {
         let piece = match direction {
+            _ if bytes < LARGE => MEDIUM_PIECE,
             Direction::Up => UPLOAD_PIECE,
             Direction::Down if bytes < WHOLE_PAGES_FROM => DOWNLOAD_PIECE / 2,
             Direction::Down => DOWNLOAD_PIECE,
@@ -72,49 +71,30 @@ impl<'a> Job<'a> {
         Self { direction, host: Raw(host), device, bytes, blocks, piece, skew, pieces, taken, open, copied }
     }
 
-    /// Copies everything, and leaves nothing running even if it fails.
+    /// Copies everything on `threads` threads, this one included, and leaves nothing running even if it fails.
     ///
     /// # Safety
     ///
     /// As for [`copy`](super::copy). The blocks are this job's alone, and the stream's context is current.
-    pub(super) unsafe fn run(&self, stream: &Stream, threads: usize) -> Result<()> {
-        let mut outcome = Ok(());
-        // SAFETY: the caller's promise.
-        unsafe {
-            self.share(0, threads, &mut |helpers| {
-                outcome = self.drive(stream, helpers).inspect_err(|_| {
-                    self.taken.store(self.pieces, Relaxed);
-                    // The first error says what went wrong.
-                    let _ = stream.finish();
-                });
-            });
-        }
-        outcome
-    }
-
-    /// The life of thread `number`: it starts its helpers, does `first`, and copies until no piece is left.
-    /// `first` is told how many threads may be helping; the others do the share of one that cannot start.
-    ///
-    /// # Safety
-    ///
-    /// As for [`run`](Self::run).
-    unsafe fn share(&self, number: usize, threads: usize, first: &mut dyn FnMut(usize)) {
-        thread::scope(|scope| {
-            let mut helpers = [const { None }; FAN_OUT];
-            for (helper, number) in helpers.iter_mut().zip(number * FAN_OUT + 1..threads) {
-                // SAFETY: the caller's promise.
-                let work = move || unsafe { self.share(number, threads, &mut |_| ()) };
-                *helper = thread::Builder::new().name("cuda-wrap copy".into()).spawn_scoped(scope, work).ok();
-            }
-            first(if helpers.iter().any(Option::is_some) { threads - 1 } else { 0 });
+    pub(super) unsafe fn run(&self, stream: &Stream, crew: &mut Crew, threads: usize) -> Result<()> {
+        let copy_the_rest = || {
             let mut idle = 0;
             while self.taken.load(Relaxed) < self.pieces {
                 // SAFETY: the caller's promise.
                 idle = if unsafe { self.copy_piece(0) } { 0 } else { pause(idle) };
             }
-            // The scope would not wait for the threads to leave this code, which its host may unload.
-            helpers.into_iter().flatten().for_each(|helper| _ = helper.join());
-        });
+        };
+        crew.share(threads - 1, &copy_the_rest, |helpers| {
+            // SAFETY: the caller's promise.
+            let outcome = unsafe { self.drive(stream, helpers) };
+            if outcome.is_err() {
+                self.taken.store(self.pieces, Relaxed);
+                // The first error says what went wrong.
+                let _ = stream.finish();
+            }
+            copy_the_rest();
+            outcome
+        })
     }
 
     /// Keeps the bus busy until it has moved every piece, and copies pieces too where `helpers` lag.
@@ -122,21 +102,23 @@ impl<'a> Job<'a> {
     /// # Safety
     ///
     /// As for [`run`](Self::run).
-    unsafe fn drive(&self, stream: &Stream, helpers: usize) -> Result<()> {
+    unsafe fn drive(&self, stream: &Stream, helpers: &AtomicUsize) -> Result<()> {
         let (slots, per_block) = (self.copied.len(), BLOCK / self.piece);
         // The side that fills the ring may lead the side that empties it by one full ring.
         let (threads_lead, bus_lead) = if self.direction == Direction::Up { (slots, 0) } else { (0, slots) };
         let (mut copied, mut enqueued, mut idle) = (0, 0, 0);
+        let shortest = if self.bytes < LARGE { SHORTEST_RUN / 2 } else { SHORTEST_RUN };
+        // The two sides overlap only if a run is a small part of the ring, and of a download.
+        let whole = if self.direction == Direction::Up { slots } else { slots.min(self.pieces) };
+        let most = (whole / 4).max(shortest / self.piece);
         let mut runs = Vec::with_capacity(DEPTH);
         while enqueued < self.pieces || !runs.is_empty() {
             while self.copied[copied % slots].load(Acquire) > copied {
                 copied += 1;
             }
-            let longest =
-                (enqueued + 1).next_multiple_of(per_block).min(enqueued + slots / 4).min(self.pieces);
+            let longest = (enqueued + 1).next_multiple_of(per_block).min(enqueued + most).min(self.pieces);
             let end = longest.min(copied + bus_lead);
-            let worthwhile =
-                end > enqueued && (end == longest || (end - enqueued) * self.piece >= SHORTEST_RUN);
+            let worthwhile = end > enqueued && (end == longest || (end - enqueued) * self.piece >= shortest);
             // SAFETY: the caller's promise. A run lies in one block and within both ends, and threads are done
             // with its slots and get them back only after its fence.
             unsafe {
@@ -150,7 +132,7 @@ impl<'a> Job<'a> {
                     )?;
                     runs.push((stream.fence()?, end));
                     (enqueued, idle) = (end, 0);
-                } else if runs.len() < DEPTH && self.copy_piece(helpers) {
+                } else if runs.len() < DEPTH && self.copy_piece(helpers.load(Relaxed)) {
                     idle = 0;
                 } else if runs.is_empty() {
                     idle = pause(idle);
@@ -174,11 +156,11 @@ impl<'a> Job<'a> {
         let next = |taken| (taken + spare < open).then_some(taken + 1);
         let Ok(index) = self.taken.fetch_update(Relaxed, Relaxed, next) else { return false };
         let (ring, offset, bytes) = self.place(index..index + 1);
-        // SAFETY: the piece lies within the host's memory and fits its slot. Only this thread has taken it,
-        // and the bus leaves the slot alone from when the piece is open until it is marked as copied.
+        // SAFETY: the piece lies within the host's memory and fits its slot, where it starts at a page. Only this
+        // thread has taken it, and the bus leaves the slot alone from when the piece is open until it is marked as copied.
         unsafe {
             match self.direction {
-                Direction::Up => ptr::copy_nonoverlapping(self.host.0.add(offset), ring, bytes),
+                Direction::Up => copy_past_caches(self.host.0.add(offset), ring, bytes),
                 Direction::Down => ptr::copy_nonoverlapping(ring, self.host.0.add(offset), bytes),
             }
         }
@@ -195,12 +177,23 @@ impl<'a> Job<'a> {
     }
 }
 
-/// Lets other threads run, and returns how often this one has now been idle in a row.
-fn pause(idle: u32) -> u32 {
-    if idle < YIELDS {
-        thread::yield_now();
-    } else {
-        thread::sleep(Duration::from_micros(50));
+/// Copies to memory that the device reads next. It reads what is still in a core's cache at about half the speed of
+/// the bus, so on x86-64 this writes with streaming stores, which bypass the caches.
+///
+/// # Safety
+///
+/// As for [`ptr::copy_nonoverlapping`], and `to` is aligned to 16 bytes.
+unsafe fn copy_past_caches(from: *const u8, to: *mut u8, bytes: usize) {
+    let streamed = if cfg!(target_arch = "x86_64") { bytes / 16 * 16 } else { 0 };
+    // SAFETY: the caller's promise. Every such processor has SSE2, and the fence comes before any other access.
+    #[cfg(target_arch = "x86_64")]
+    unsafe {
+        use std::arch::x86_64::{_mm_loadu_si128, _mm_sfence, _mm_stream_si128};
+        for at in (0..streamed).step_by(16) {
+            _mm_stream_si128(to.add(at).cast(), _mm_loadu_si128(from.add(at).cast()));
+        }
+        _mm_sfence();
     }
-    idle.saturating_add(1)
+    // SAFETY: the caller's promise.
+    unsafe { ptr::copy_nonoverlapping(from.add(streamed), to.add(streamed), bytes - streamed) }
 }

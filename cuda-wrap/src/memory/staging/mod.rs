@@ -1,7 +1,8 @@
-//! Large copies of ordinary host memory, through a reused ring of pinned memory on several threads.
+//! Copies of ordinary host memory from 1 MiB on, through a reused ring of pinned memory on several threads.
 //!
 //! The driver stages pageable memory on one thread, which is several times slower than the bus.
 
+mod crew;
 mod job;
 mod ring;
 
@@ -10,21 +11,27 @@ use std::thread;
 
 use cuda_sys::driver::{CUdeviceptr, CUstream};
 use job::Job;
-use ring::SharedRing;
+use ring::Staging;
 
 use super::attributes::PointerAttributes;
 use crate::cleanup::{Resource, ResourceKind};
+use crate::context::Context;
 use crate::error::Result;
+use crate::os::KeepLoaded;
 use crate::process::lock;
 use crate::stream::{Service, Stream};
 use crate::{checked, device};
 
 /// Up to this size, CUDA's programming guide has the driver queue an upload without waiting for the stream.
 const QUEUED_UPLOAD: usize = 64_000;
-/// Smaller copies are quicker without threads; docs/performance.md has the measurement.
-const THRESHOLD: usize = 16 << 20;
+/// Smaller copies are over before enough helpers have woken.
+const MEDIUM: usize = 1 << 20;
+/// From this size on, staging is worth pinning the ring for one copy, and waiting for it.
+const LARGE: usize = 16 << 20;
 /// A copy gets a thread for each so many bytes, and the ring has as many for each thread.
 const BYTES_PER_THREAD: usize = 4 << 20;
+/// But it gets this many at least, of which those that wake first do the work. Six and twelve were no quicker.
+const FEWEST_THREADS: usize = 8;
 /// The most threads, unless the user says. Twelve fill a PCIe 5 bus. On a 16-core host eight were 15% slower, and
 /// so were sixteen, because the bus stalls whenever one of them waits for a core. A download needs all sixteen to
 /// fault in the pages of a new `Vec`.
@@ -81,23 +88,51 @@ pub(super) unsafe fn copy(
     }
     // The ring needs this too: other copies wait for it, so it must never wait for a user's work.
     stream.before_pageable_copy()?;
+    // SAFETY: the caller's promise.
+    unsafe {
+        match bytes >= MEDIUM && stage(stream.context(), direction, host, device, bytes)? {
+            true => Ok(()),
+            false => direction.enqueue(host, device, bytes, stream.as_raw()),
+        }
+    }
+}
+
+/// Makes the whole copy, unless the driver would be as quick. It tells whether it did.
+///
+/// # Safety
+///
+/// As for [`copy`]. The context is current, and the device's end is ready.
+unsafe fn stage(
+    context: &Context,
+    direction: Direction,
+    host: *mut u8,
+    device: CUdeviceptr,
+    bytes: usize,
+) -> Result<bool> {
     let (default_threads, most_ring) = match direction {
         Direction::Up => (UPLOAD_THREADS, UPLOAD_RING),
         Direction::Down => (DOWNLOAD_THREADS, usize::MAX),
     };
-    let threads =
-        if bytes < THRESHOLD { 0 } else { max_threads(default_threads)?.min(bytes / BYTES_PER_THREAD) };
-    if threads > 0 {
-        let bus = Stream::service(stream.context(), Service::Staging, Resource::here(ResourceKind::Stream))?;
-        let mut ring = lock(&stream.context().state::<SharedRing>().0);
-        let blocks = ring.grow(most_ring.min(threads * BYTES_PER_THREAD))?;
-        if !blocks.is_empty() {
-            // SAFETY: the caller's promise, and the lock makes the blocks this copy's alone.
-            return unsafe { Job::new(direction, host, device, bytes, blocks).run(&bus, threads) };
-        }
+    let threads = max_threads(default_threads)?.min(FEWEST_THREADS.max(bytes / BYTES_PER_THREAD));
+    let (staging, is_large) = (context.state::<Staging>(), bytes >= LARGE);
+    if threads == 0 || !is_large && (threads == 1 || !staging.medium_copies.is_over()) {
+        return Ok(false);
     }
-    // SAFETY: the caller's promise.
-    unsafe { direction.enqueue(host, device, bytes, stream.as_raw()) }
+    if staging.code.get().is_none() {
+        // It takes the loader's lock, so no other may be held: a library's initialiser may hold that one and come here.
+        _ = staging.code.set(KeepLoaded::new());
+    }
+    let turn = if is_large { Some(lock(&staging.turn)) } else { staging.turn.try_lock().ok() };
+    let Some(mut turn) = turn else { return Ok(false) };
+    let (ring, crew) = &mut *turn;
+    let blocks = ring.grow(bytes.min(most_ring).min(threads * BYTES_PER_THREAD))?;
+    if blocks.is_empty() {
+        staging.medium_copies.restart();
+        return Ok(false);
+    }
+    let bus = Stream::service(context, Service::Staging, Resource::here(ResourceKind::Stream))?;
+    // SAFETY: the caller's promise, and the lock makes the blocks this copy's alone.
+    unsafe { Job::new(direction, host, device, bytes, blocks).run(&bus, crew, threads) }.map(|()| true)
 }
 
 /// 0 means that the driver does all copies.

@@ -1,14 +1,17 @@
 //! The pinned memory that a context's staged copies go through.
 
-use std::sync::Mutex;
+use std::sync::{Mutex, OnceLock};
 
 use cuda_sys::driver::CUresult;
 
+use super::crew::Crew;
 use crate::checked;
 use crate::cleanup::{Entry, Resource, ResourceKind, every_step};
 use crate::context::ContextState;
 use crate::error::Result;
 use crate::ffi::{Raw, fetch};
+use crate::memory::warm_up::WarmUp;
+use crate::os::KeepLoaded;
 use crate::process::lock;
 
 /// The ring grows by blocks, because freeing pinned memory for a larger one would wait for the whole device.
@@ -39,15 +42,19 @@ impl Ring {
     }
 }
 
-/// A context's ring. Staged copies take turns with it.
+/// What a context's staged copies take turns with.
 #[derive(Default)]
-pub(super) struct SharedRing(pub(super) Mutex<Ring>);
+pub(super) struct Staging {
+    pub(super) turn: Mutex<(Ring, Crew)>,
+    pub(super) medium_copies: WarmUp,
+    /// For the crew's threads, so it is dropped after them.
+    pub(super) code: OnceLock<KeepLoaded>,
+}
 
-impl ContextState for SharedRing {
+impl ContextState for Staging {
     fn release(&mut self) -> Result<()> {
+        let (ring, _) = &mut *lock(&self.turn);
         // SAFETY: the blocks are ours, and every copy has waited for its use of them.
-        every_step(
-            lock(&self.0).blocks.drain(..).map(|block| unsafe { checked::cuMemFreeHost(block.0.cast()) }),
-        )
+        every_step(ring.blocks.drain(..).map(|block| unsafe { checked::cuMemFreeHost(block.0.cast()) }))
     }
 }
