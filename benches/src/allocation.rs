@@ -87,8 +87,8 @@ pub fn threads(rig: &Rig) -> Result<(), Failure> {
     Ok(())
 }
 
-/// Shows what the pool's `REUSE_*` attributes cost in time and save in memory. No size repeats on a stream, so our
-/// free lists cannot help.
+/// Shows what the pool's `REUSE_*` attributes cost raw calls in time and save in memory; ours has them on. No size
+/// repeats on a stream, so no allocation comes from a free list.
 pub fn many_streams(rig: &Rig) -> Result<(), Failure> {
     const WAYS: [Attribute; 3] = [
         Attribute::CU_MEMPOOL_ATTR_REUSE_FOLLOW_EVENT_DEPENDENCIES,
@@ -103,9 +103,7 @@ pub fn many_streams(rig: &Rig) -> Result<(), Failure> {
     };
     rig.context.trim_pool().and_then(|()| rig.context.reset_pool_peaks())?;
     let (mut our_round, mut raw_round) = (0, 0);
-    for (name, off) in
-        [("none", 0..0), ("event", 0..1), ("opportunistic", 1..2), ("internal", 2..3), ("all", 0..3)]
-    {
+    for (name, off) in [("on", 0..0), ("off", 0..3)] {
         let pool = Pool::new()?.without(&WAYS[off])?;
         // SAFETY: the stream is of the current context.
         let floor =
@@ -113,7 +111,7 @@ pub fn many_streams(rig: &Rig) -> Result<(), Failure> {
         let mut ours = || in_turn(&mut our_round, &|stream, bytes| drop(stream.zeros::<u8>(bytes).unwrap()));
         let mut floor = || in_turn(&mut raw_round, &floor);
         let work =
-            format!("1,000 streams in turn: 1 MiB zeroed and dropped; reuse off in the raw pool: {name}");
+            format!("1,000 streams in turn: 1 MiB zeroed and dropped; the raw pool's reuse {name}");
         compare(&work, 3, streams.len(), None, &mut [(Who::Us, &mut ours), (Who::Raw, &mut floor)]);
         let peaks = [rig.context.pool_usage()?.peak_reserved as u64, pool.peak()?].map(|bytes| bytes >> 20);
         single("The pools' peaks, ours and the raw one", &format!("{} and {} MiB", peaks[0], peaks[1]));

@@ -1,9 +1,14 @@
 //! What a tensor library does: every op allocates its output, and some upload a shape first.
 
+use std::cell::Cell;
+use std::convert::Infallible;
+use std::ptr;
+
+use cuda_wrap::cuda_sys::driver::{CUdeviceptr, CUfunction};
 use cuda_wrap::{Buffer, DeviceSlice, Kernel, LaunchConfig, Result, Stream};
 use cudarc::driver::{CudaFunction, CudaSlice, DriverError, PushKernelArg};
 
-use crate::raw::ok;
+use crate::raw::{Driver, ok};
 use crate::table::{Who, compare, repeat};
 use crate::{Failure, Rig, launches};
 
@@ -176,6 +181,55 @@ impl Backend for Cudarc<'_> {
     }
 }
 
+/// Raw calls that allocate nothing: each tensor is the next part of one block.
+struct Floor<'a> {
+    ours: &'a Ours<'a>,
+    raw: &'a Driver,
+    next: Cell<CUdeviceptr>,
+}
+
+impl Floor<'_> {
+    /// Each tensor gets this many bytes.
+    const PART: usize = 512;
+
+    fn take(&self) -> CUdeviceptr {
+        self.next.replace(self.next.get() + Self::PART as CUdeviceptr)
+    }
+
+    /// # Safety
+    ///
+    /// The parameters fit the kernel. One of 32 bits is the low half of its number.
+    unsafe fn launch<const N: usize>(&self, kernel: CUfunction, threads: usize, mut params: [u64; N]) {
+        let (mut params, stream) = (params.each_mut().map(|at| ptr::from_mut(at).cast()), self.ours.stream.as_raw());
+        let (launch, params) = (self.raw.cuLaunchKernel, params.as_mut_ptr());
+        // SAFETY: the caller's promise.
+        ok(unsafe { launch(kernel, 1, 1, 1, threads as u32, 1, 1, 0, stream, params, ptr::null_mut()) });
+    }
+}
+
+impl Backend for Floor<'_> {
+    type Tensor = (CUdeviceptr, usize);
+    type Error = Infallible;
+
+    fn map(&self, &(x, x_len): &Self::Tensor, len: usize) -> Result<Self::Tensor, Infallible> {
+        let (kernel, out) = (self.ours.maps[usize::from(len < x_len)].as_raw(), self.take());
+        // SAFETY: as on our side.
+        unsafe { self.launch(kernel, len, [x, out, len as u64]) };
+        Ok((out, len))
+    }
+
+    fn linear(&self, x: &Self::Tensor, &(residual, rows): &Self::Tensor) -> Result<Self::Tensor, Infallible> {
+        let (Ours { stream, linear, weights, .. }, shape, out) = (self.ours, self.take(), self.take());
+        let dims = [rows as u32, x.1 as u32];
+        // SAFETY: as on our side, and the driver has read `dims` when the copy returns.
+        unsafe {
+            ok((self.raw.cuMemcpyHtoDAsync_v2)(shape, dims.as_ptr().cast(), size_of_val(&dims), stream.as_raw()));
+            self.launch(linear.as_raw(), rows, [shape, weights.as_raw(), x.0, residual, out]);
+        }
+        Ok((out, rows))
+    }
+}
+
 /// Each step ends with the download of its result, from which a decoder picks the next token.
 pub fn decode(rig: &Rig) -> Result<(), Failure> {
     const BATCH: usize = 5;
@@ -197,10 +251,22 @@ pub fn decode(rig: &Rig) -> Result<(), Failure> {
     let (y, c) = (cudarc.clone_htod(&input)?, cudarc.clone_htod(&bias)?);
     let with_cudarc = || cudarc.clone_dtoh(&theirs.step(&y, &c).unwrap()).unwrap();
 
-    assert_eq!(eager(), with_cudarc());
+    let block = context.zeros::<u8>((1 + 9 * LAYERS) * Floor::PART)?;
+    let floor = || {
+        let floor = Floor { ours: &ours, raw, next: Cell::new(block.as_raw()) };
+        let Ok((out, len)) = floor.step(&(x.as_raw(), x.len()), &(b.as_raw(), b.len()));
+        let mut host = vec![0_u16; len];
+        // SAFETY: both ends have these bytes, and a copy to ordinary memory has finished on return.
+        ok(unsafe { (raw.cuMemcpyDtoHAsync_v2)(host.as_mut_ptr().cast(), out, 2 * len, stream.as_raw()) });
+        host
+    };
+
+    assert_eq!([eager(), floor()], [with_cudarc(), with_cudarc()]);
     let (mut us, mut them) =
         (repeat(BATCH, || _ = eager(), || ()), repeat(BATCH, || _ = with_cudarc(), || ()));
-    compare("A decode step, eager", 41, BATCH, None, &mut [(Who::Us, &mut us), (Who::Cudarc, &mut them)]);
+    let mut floor = repeat(BATCH, || _ = floor(), || ());
+    let contenders = &mut [(Who::Us, &mut us as _), (Who::Raw, &mut floor as _), (Who::Cudarc, &mut them as _)];
+    compare("A decode step, eager", 41, BATCH, None, contenders);
 
     let (mut graph, output) = stream.capture_with(|| ours.step(&x, &b))?;
     let (executable, finish) = (graph.as_raw(), || stream.synchronize().unwrap());

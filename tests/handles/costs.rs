@@ -118,9 +118,12 @@ fn an_allocation_costs_the_same_among_ten_times_as_many() {
         // SAFETY: nothing reads them.
         live.resize_with(count, || unsafe { stream.uninit::<u8>(1) }.unwrap());
         drop(stream.zeros::<u8>(1));
-        cost(|| drop(stream.zeros::<u8>(1).unwrap()))
+        let from_list = cost(|| drop(stream.zeros::<u8>(1).unwrap()));
+        assert_eq!(from_list.allocations, 0);
+        stream.context().trim_pool().unwrap();
+        [from_list, cost(|| drop(stream.zeros::<u8>(1).unwrap()))]
     });
-    assert!(costs[0].allocations > 0, "the counter counts: {:?}", costs[0]);
+    assert!(costs[0][1].allocations > 0, "the counter counts: {:?}", costs[0]);
     assert_eq!(costs[0], costs[1]);
     std::mem::forget(live);
 }

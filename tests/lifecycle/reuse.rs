@@ -17,6 +17,9 @@ pub fn tests() -> Vec<Test> {
         test(a_chain_of_ops_neither_allocates_nor_frees).needs_simulator(COUNTS),
         test(the_setting_shows_the_driver_every_free).env("CUDA_WRAP_REUSE", "0").needs_simulator(COUNTS),
         test(a_block_waits_for_its_other_readers),
+        test(a_block_is_listed_only_as_the_buffer_that_has_it),
+        test(a_writer_waits_for_the_reads_of_a_reused_block),
+        test(streams_in_turn_free_on_one_stream).needs_simulator(COUNTS),
         test(a_block_is_safe_from_undeclared_work_on_its_stream),
         test(changing_sizes_keep_the_peak_flat).needs_simulator("it lists the driver's allocations"),
         test(the_lists_count_against_the_limit).needs_simulator("it lists the driver's allocations"),
@@ -93,6 +96,54 @@ fn the_setting_shows_the_driver_every_free() {
             [count(probe, "FromPool"), count(probe, "FreeAsync"), count(probe, "Unregister")],
             [22, 22, 1]
         );
+        Ok(())
+    });
+}
+
+fn a_block_is_listed_only_as_the_buffer_that_has_it() {
+    leaves_nothing(|_| {
+        let context = primary();
+        let stream = context.stream()?;
+        let first = stream.zeros::<u8>(100)?;
+        let (address, _also_on_the_list) = (first.as_raw(), drop(stream.zeros::<u8>(200)?));
+        drop(first);
+        assert_eq!(cleanup::live().len(), 2, "the context and the stream");
+
+        let (second, line) = (stream.zeros::<u8>(100)?, line!());
+        assert_eq!(second.as_raw(), address);
+        assert!(cleanup::live().iter().any(|alive| alive.bytes() == 100 && alive.origin().line() == line));
+        let in_use = context.close().unwrap_err().to_string();
+        assert!(in_use.contains(&place(line)) && !in_use.contains("other handle"), "{in_use}");
+        assert_mentions(stream.close().unwrap_err(), &[&place(line)]);
+        Ok(())
+    });
+}
+
+fn a_writer_waits_for_the_reads_of_a_reused_block() {
+    leaves_nothing(|_| {
+        let context = primary();
+        let (home, other, mut copy) = (context.stream()?, context.stream()?, context.zeros(1)?);
+        drop(home.zeros::<u32>(1)?);
+        let mut buffer = home.enqueue_upload(&[7u32])?;
+        home.synchronize()?;
+        let blocker = Blocker::new(&home)?;
+        home.copy(&buffer, &mut copy)?;
+        other.fill(&mut buffer, 9)?;
+        assert!(!other.is_done()?);
+        drop(blocker);
+        assert_eq!([other.download(&buffer)?, other.download(&copy)?], [[9], [7]]);
+        Ok(())
+    });
+}
+
+/// The driver takes longer to allocate for each stream that has freed memory.
+fn streams_in_turn_free_on_one_stream() {
+    leaves_nothing(|probe| {
+        let context = primary();
+        let streams = (0..20).map(|_| context.stream()).collect::<Result<Vec<_>>>()?;
+        streams.iter().try_for_each(|stream| uninit(stream, MIB).map(drop))?;
+        assert!(count(probe, "FreeAsync") > 15 && allocated(probe) <= 3 * MIB);
+        assert_eq!(count(probe, "cuStreamQuery"), count(probe, "FreeAsync"), "each found its stream idle");
         Ok(())
     });
 }

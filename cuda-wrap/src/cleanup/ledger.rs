@@ -3,6 +3,8 @@
 use std::any::Any;
 use std::fmt;
 use std::panic::Location;
+use std::ptr;
+use std::sync::atomic::{AtomicPtr, Ordering};
 use std::sync::{Arc, Mutex};
 
 use crate::error::Bytes;
@@ -139,12 +141,28 @@ struct Record {
     listed: bool,
 }
 
+/// Where a record's resource was made, or null while the record is paused. It changes without the shard's lock.
+#[derive(Default)]
+struct Origin(AtomicPtr<Location<'static>>);
+
+impl Origin {
+    #[inline]
+    fn set(&self, origin: Option<&'static Location<'static>>) {
+        self.0.store(origin.map_or(ptr::null(), ptr::from_ref).cast_mut(), Ordering::Release);
+    }
+
+    fn get(&self) -> Option<&'static Location<'static>> {
+        // SAFETY: only `set` writes it.
+        unsafe { self.0.load(Ordering::Acquire).as_ref() }
+    }
+}
+
 /// Threads write to different shards, so that they seldom meet.
 #[repr(align(128))]
 struct Shard(Mutex<Slots>);
 
 struct Slots {
-    records: Vec<Option<Record>>,
+    records: Vec<(Option<Record>, &'static Origin)>,
     vacant: Vec<usize>,
 }
 
@@ -156,6 +174,7 @@ static SHARDS: [Shard; SHARD_COUNT] =
 pub(crate) struct Entry {
     shard: &'static Shard,
     slot: usize,
+    origin: &'static Origin,
 }
 
 impl Entry {
@@ -177,31 +196,46 @@ impl Entry {
 
     pub(super) fn update(&self, resource: Resource) {
         if !process::forked()
-            && let Some(record) = &mut lock(&self.shard.0).records[self.slot]
+            && let Some(record) = &mut lock(&self.shard.0).records[self.slot].0
         {
             record.resource = resource;
+            self.origin.set(Some(resource.origin));
         }
     }
 
     /// Takes the resource off the list. It still counts among those that keep another alive.
     pub(crate) fn unlist(&self) {
-        if let Some(record) = &mut lock(&self.shard.0).records[self.slot] {
+        if let Some(record) = &mut lock(&self.shard.0).records[self.slot].0 {
             record.listed = false;
         }
+    }
+
+    /// Hides the line until [`resume`](Self::resume), which is much cheaper than removing it and making another.
+    #[inline]
+    pub(super) fn pause(&self) {
+        self.origin.set(None);
+    }
+
+    /// Shows the line again, for a resource that differs from the last one only in where it was made.
+    #[inline]
+    pub(super) fn resume(&self, resource: Resource) {
+        self.origin.set(Some(resource.origin));
     }
 
     fn insert(record: Record) -> Self {
         let shard = &SHARDS[process::this_thread() as usize % SHARD_COUNT];
         if process::forked() {
-            return Self { shard, slot: 0 };
+            static UNUSED: Origin = Origin(AtomicPtr::new(ptr::null_mut()));
+            return Self { shard, slot: 0, origin: &UNUSED };
         }
         let mut slots = lock(&shard.0);
         let slot = slots.vacant.pop().unwrap_or_else(|| {
-            slots.records.push(None);
+            slots.records.push((None, Box::leak(Box::default())));
             slots.records.len() - 1
         });
-        slots.records[slot] = Some(record);
-        Self { shard, slot }
+        let (place, origin) = &mut slots.records[slot];
+        origin.set(Some(place.insert(record).resource.origin));
+        Self { shard, slot, origin }
     }
 }
 
@@ -209,7 +243,7 @@ impl Drop for Entry {
     fn drop(&mut self) {
         if !process::forked() {
             let mut slots = lock(&self.shard.0);
-            slots.records[self.slot] = None;
+            slots.records[self.slot].0 = None;
             slots.vacant.push(self.slot);
         }
     }
@@ -217,32 +251,51 @@ impl Drop for Entry {
 
 /// Keeps something alive, and tells the ledger who does so that `close` can name it.
 pub(crate) struct Retained {
-    _entry: Entry,
-    _shared: Arc<dyn Any + Send + Sync>,
+    entry: Entry,
+    shared: Option<Arc<dyn Any + Send + Sync>>,
 }
 
 impl Retained {
     pub(crate) fn new(holder: Resource, shared: Arc<dyn Any + Send + Sync>) -> Self {
-        Self { _entry: Entry::unlisted(holder, Key::of(&shared)), _shared: shared }
+        Self { entry: Entry::unlisted(holder, Key::of(&shared)), shared: Some(shared) }
+    }
+
+    /// Lets go until [`resume`](Self::resume). The caller drops the result where it holds no lock.
+    #[inline]
+    pub(crate) fn pause(&mut self) -> Option<Arc<dyn Any + Send + Sync>> {
+        self.entry.pause();
+        self.shared.take()
+    }
+
+    /// Keeps the same thing alive again, for a holder like the last one.
+    #[inline]
+    pub(crate) fn resume(&mut self, holder: Resource, shared: Arc<dyn Any + Send + Sync>) {
+        self.shared = Some(shared);
+        self.entry.resume(holder);
     }
 }
 
 pub(crate) fn list() -> Vec<Resource> {
-    select(|record| record.listed)
+    select(|record| record.listed).0
 }
 
-pub(super) fn holders(key: Key) -> Vec<Resource> {
+/// The resources that hold `key`, and the number of paused ones that do.
+pub(super) fn holders(key: Key) -> (Vec<Resource>, usize) {
     select(|record| record.holds == key)
 }
 
-fn select(wanted: impl Fn(&Record) -> bool) -> Vec<Resource> {
-    let mut found = Vec::new();
+/// The wanted resources, and the number of those that are paused. A paused `Retained` holds nothing, so it is neither.
+fn select(wanted: impl Fn(&Record) -> bool) -> (Vec<Resource>, usize) {
+    let (mut found, mut paused) = (Vec::new(), 0);
     for shard in SHARDS.iter().filter(|_| !process::forked()) {
-        let slots = lock(&shard.0);
-        found.extend(
-            slots.records.iter().flatten().filter(|record| wanted(record)).map(|record| record.resource),
-        );
+        for (record, origin) in &lock(&shard.0).records {
+            match (record.as_ref().filter(|record| wanted(record)), origin.get()) {
+                (Some(record), Some(origin)) => found.push(Resource { origin, ..record.resource }),
+                (Some(record), None) => paused += usize::from(record.listed),
+                (None, _) => {}
+            }
+        }
     }
     found.sort_by_key(Resource::origin);
-    found
+    (found, paused)
 }

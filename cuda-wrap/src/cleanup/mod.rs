@@ -26,7 +26,7 @@ pub use handler::{Handler, set_handler};
 pub(crate) use handler::{Hold, contain_panic, every_step, first_error, report};
 pub(crate) use ledger::{Entry, Key, Retained, list};
 pub use ledger::{Resource, ResourceKind};
-pub(crate) use owned::{Owned, Release, close_shared, release_foreign, sole_owner};
+pub(crate) use owned::{Owned, Release, close_shared, not_released, release_foreign, sole_owner};
 pub(crate) use postponed::{Place, Site, Which, release_all, release_quick, without_waiting};
 
 /// Lists what is alive in the whole process, with the line that made it, in the order of those lines.

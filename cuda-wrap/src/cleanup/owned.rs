@@ -53,10 +53,31 @@ impl<R: Release> Owned<R> {
         self.0.entry.update(self.0.about.with_bytes(bytes));
     }
 
+    /// Takes the resource out of the ledger while it waits to be used again.
+    #[inline]
+    pub(crate) fn pause(&self) {
+        self.0.entry.pause();
+    }
+
+    /// Lists a paused resource as `about`, which differs only in where it was made.
+    #[inline]
+    pub(crate) fn resume(&mut self, about: Resource) {
+        self.0.entry.resume(about);
+        self.0.about = about;
+    }
+
+    /// Gives up the resource without releasing it.
+    pub(crate) fn into_inner(self) -> R {
+        self.into_parts().resource
+    }
+
+    fn into_parts(self) -> Parts<R> {
+        // SAFETY: `self` is never used or dropped again.
+        unsafe { ManuallyDrop::take(&mut ManuallyDrop::new(self).0) }
+    }
+
     pub(crate) fn close(self) -> Result<()> {
-        let mut this = ManuallyDrop::new(self);
-        // SAFETY: `this` is never used or dropped again.
-        match unsafe { ManuallyDrop::take(&mut this.0) }.release() {
+        match self.into_parts().release() {
             Err(error) if error.kind() == ErrorKind::ShutDown => Ok(()),
             outcome => outcome,
         }
@@ -152,8 +173,9 @@ fn in_use(about: Resource, key: Key, others: usize) -> Error {
     if let (true, Err(error)) = (process::forked(), process::check_usable()) {
         return error;
     }
-    let mut owners: Vec<_> = ledger::holders(key).iter().map(|holder| format!("the {holder}")).collect();
-    match others.saturating_sub(owners.len()) {
+    let (holders, paused) = ledger::holders(key);
+    let mut owners: Vec<_> = holders.iter().map(|holder| format!("the {holder}")).collect();
+    match others.saturating_sub(owners.len() + paused) {
         0 if !owners.is_empty() => {}
         0 | 1 => owners.insert(0, "1 other handle".to_owned()),
         unnamed => owners.insert(0, format!("{unnamed} other handles")),
@@ -164,7 +186,7 @@ fn in_use(about: Resource, key: Key, others: usize) -> Error {
 }
 
 #[cold]
-fn not_released(error: Error, about: Resource, put_off: bool) -> Error {
+pub(crate) fn not_released(error: Error, about: Resource, put_off: bool) -> Error {
     let task = format!("releasing the {about}{}", if put_off { " is put off" } else { "" });
     error.with_task(task).with_origin(about.origin())
 }

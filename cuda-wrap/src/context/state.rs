@@ -1,6 +1,6 @@
 //! Values that live as long as a context has handles, one of each type.
 
-use std::any::Any;
+use std::any::{Any, TypeId};
 use std::sync::OnceLock;
 
 use crate::cleanup::{every_step, release_foreign};
@@ -26,18 +26,21 @@ pub trait ContextState: Any + Send + Sync {
 
 /// A list that only grows, and so is read without a lock.
 #[derive(Default)]
-pub(crate) struct States(OnceLock<Box<(Box<dyn ContextState>, States)>>);
+pub(crate) struct States(OnceLock<Box<(TypeId, Box<dyn ContextState>, States)>>);
 
 impl States {
     pub(crate) fn get<T: ContextState + Default>(&self) -> &T {
-        let (first, rest) = &**self.0.get_or_init(|| Box::new((Box::<T>::default(), Self::default())));
-        (&**first as &dyn Any).downcast_ref().unwrap_or_else(|| rest.get())
+        let new = || Box::new((TypeId::of::<T>(), Box::<T>::default() as _, Self::default()));
+        let (id, first, rest) = &**self.0.get_or_init(new);
+        // Comparing ids first spares a call through the table of every other state.
+        let found = (*id == TypeId::of::<T>()).then(|| (&**first as &dyn Any).downcast_ref()).flatten();
+        found.unwrap_or_else(|| rest.get())
     }
 
     /// Empties the list, oldest first.
     pub(super) fn release(&mut self, release: fn(&mut dyn ContextState) -> Result<()>) -> Result<()> {
         every_step(std::iter::from_fn(|| {
-            let (mut first, rest) = *self.0.take()?;
+            let (_, mut first, rest) = *self.0.take()?;
             *self = rest;
             Some(release_foreign(move || release(&mut *first)))
         }))

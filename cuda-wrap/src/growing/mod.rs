@@ -158,7 +158,7 @@ impl<T: Pod> GrowingBuffer<T> {
     fn into_parts(self) -> (Buffer<T>, Owner<AddressRange>) {
         let len = self.len();
         // SAFETY: the elements are at the start of the memory.
-        (unsafe { Buffer::new(self.0.memory, len) }, self.1.range)
+        (unsafe { Buffer::new(self.0.memory.into_inner(), len) }, self.1.range)
     }
 }
 

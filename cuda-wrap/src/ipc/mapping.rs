@@ -90,7 +90,7 @@ impl<T: Pod> Mapping<T> {
     #[doc(alias = "cuIpcCloseMemHandle")]
     pub fn close(self) -> Result<()> {
         let Self(span, import) = self;
-        let memory = span.memory;
+        let memory = span.memory.into_inner();
         let waited = process::check_usable().and_then(|()| {
             process::check_not_capturing("wait for a mapping")?;
             memory.context.identity().activate_for_release(|| memory.history.wait(Access::Write))

@@ -25,13 +25,14 @@ pub(crate) struct Allocation {
     pub(crate) history: History,
     pub(crate) address: CUdeviceptr,
     pub(crate) backing: Backing,
-    reservation: Option<Reservation>,
+    pub(super) reservation: Option<Reservation>,
     /// Set once C code is to free the memory.
     pub(super) given_up: AtomicBool,
     // Last, so that what the other fields hold is released while the context lives.
     pub(crate) context: Context,
 }
 
+pub(super) type Fill<'a> = &'a dyn Fn(CUdeviceptr) -> Result<()>;
 type Free = unsafe fn(CUdeviceptr) -> Result<()>;
 
 pub(crate) enum Backing {
@@ -42,7 +43,7 @@ pub(crate) enum Backing {
     /// Other memory for `cuMemFree`, and the function that frees it: that one, or the runtime's.
     Plain(Free),
     /// Memory of the context's pool, the stream that allocated it, and the free list that it may go to.
-    Pooled(Weak<Timeline>, Weak<FreeList>),
+    Pooled(Weak<Timeline>, Option<FreeList>),
     /// Other code's memory.
     Borrowed,
     /// Another process's memory, and the function that unmaps it.
@@ -156,44 +157,36 @@ impl Allocation {
         Self::new(context, about, backing, allocate)
     }
 
-    /// Allocates in the order of `stream`, from the pool if the device has pools. It must run inside
-    /// [`Stream::control`].
-    pub(super) fn on_stream(stream: &Stream, about: Resource, zeroed: bool) -> Result<Memory> {
+    /// Allocates in the order of `stream`, from the pool if the device has pools. If there are bytes, `fill` gets
+    /// their address, and may enqueue their first write. It must run inside [`Stream::control`].
+    pub(super) fn on_stream(stream: &Stream, about: Resource, fill: Fill<'_>) -> Result<Memory> {
         let (context, bytes) = (stream.context(), about.bytes());
         let (pool, list) = (Reserves::of(context).pool(context)?, FreeList::of(stream)?);
-        let from_pool = |pool: &Pool| match list.as_ref().and_then(|list| list.take(pool, bytes)) {
-            Some(address) => Ok(address),
-            None => {
-                free_list::shrink(stream, pool, bytes);
-                // SAFETY: the stream is of the pool's live context.
-                unsafe { pool.allocate(bytes, stream.as_raw()) }
-            }
+        let memory = match pool.zip(list).and_then(|(pool, list)| list.take(stream, pool, about)) {
+            Some(memory) => memory,
+            None => Self::from_driver(stream, pool, list, about)?,
         };
-        let mut filled = Ok(());
-        // The fill is enqueued at once, so that the GPU works while we keep the books.
-        let allocate = || {
-            let address = pool.map_or_else(|| allocate_linear(bytes), from_pool)?;
-            if zeroed {
-                // SAFETY: the stream is alive, and fills only the new memory.
-                filled = unsafe { checked::cuMemsetD8Async(address, 0, bytes, stream.as_raw()) };
-            }
-            Ok(address)
-        };
-        let memory = match pool {
-            Some(_) => {
-                let list = list.as_ref().map_or_else(Weak::new, Arc::downgrade);
-                Self::new(
-                    context,
-                    about,
-                    Backing::Pooled(Arc::downgrade(&stream.timeline()), list),
-                    allocate,
-                )?
-            }
-            None => Self::plain(context, about, Backing::Linear, allocate)?,
-        };
+        let filled = if bytes == 0 { Ok(()) } else { fill(memory.address) };
         first_error(filled, stream.note_allocation(&memory))?;
         pool.map_or(Ok(()), |pool| pool.adjust())?;
         Ok(memory)
+    }
+
+    fn from_driver(
+        stream: &Stream,
+        pool: Option<&Pool>,
+        list: Option<&FreeList>,
+        about: Resource,
+    ) -> Result<Memory> {
+        let (context, bytes) = (stream.context(), about.bytes());
+        let Some(pool) = pool else {
+            return Self::plain(context, about, Backing::Linear, || allocate_linear(bytes));
+        };
+        Self::new(context, about, Backing::Pooled(Arc::downgrade(&stream.timeline()), list.cloned()), || {
+            free_list::shrink(stream, pool, bytes);
+            // SAFETY: the stream is of the pool's live context.
+            unsafe { pool.allocate(bytes, stream.as_raw()) }
+        })
     }
 
     fn new(
@@ -238,15 +231,7 @@ impl Allocation {
         }
     }
 
-    /// Hands the memory to its stream's free list, or else to the driver.
-    fn free_pooled(&self, home: &Weak<Timeline>, list: &Weak<FreeList>) -> Result<()> {
-        if let (Some(list), Some(pool)) = (list.upgrade(), Reserves::of(&self.context).existing_pool()) {
-            match self.context.identity().check_alive() {
-                Ok(()) if list.put(pool, self.address, &self.history) => return Ok(()),
-                Err(error) if !error.is_stale() => return Err(error),
-                _ => {}
-            }
-        }
+    fn free_pooled(&self, home: &Weak<Timeline>) -> Result<()> {
         let pending = self.history.dependencies(None, Access::Write);
         // SAFETY: the memory is ours, and its history has all its work.
         unsafe { pooled::free(&self.context, self.address, &pending, home.upgrade()) }
@@ -280,11 +265,7 @@ impl Allocation {
     /// Frees the memory if this is its last owner. It goes to the driver, whose error the caller wants to hear.
     pub(super) fn close(memory: Memory) -> Result<()> {
         let about = memory.about();
-        let mut memory = sole_owner(memory, about)?;
-        if let Backing::Pooled(_, list) = &mut memory.backing {
-            *list = Weak::new();
-        }
-        memory.close()
+        sole_owner(memory, about)?.close()
     }
 }
 
@@ -296,7 +277,7 @@ impl Release for Allocation {
     fn release(&mut self) -> Result<()> {
         let (ours, pooled) = (!*self.given_up.get_mut(), matches!(self.backing, Backing::Pooled(..)));
         let outcome = match &self.backing {
-            Backing::Pooled(home, list) if ours => self.free_pooled(home, list),
+            Backing::Pooled(home, _) if ours => self.free_pooled(home),
             _ => self.context.identity().activate_for_release(|| self.free_other(ours)),
         };
         if matches!(&outcome, Err(error) if error.is_temporary()) {

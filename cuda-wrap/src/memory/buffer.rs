@@ -2,9 +2,10 @@
 
 use bytemuck::Pod;
 
-use super::allocation::allocate_linear;
+use super::allocation::{Fill, allocate_linear};
 use super::slice::{Span, derefs_to_slice};
 use super::{Allocation, Backing, DeviceSlice, Memory, byte_size};
+use crate::checked;
 use crate::cleanup::{Resource, ResourceKind};
 use crate::context::Context;
 use crate::error::Result;
@@ -60,7 +61,11 @@ impl<T: Pod> Buffer<T> {
     /// goes with the graph. A buffer that was allocated in this thread's capture is left to that capture.
     #[doc(alias = "cuMemFree", alias = "cuMemFreeAsync")]
     pub fn close(self) -> Result<()> {
-        if is_only_in_capture(&self.0.memory) { Ok(()) } else { Allocation::close(self.0.memory) }
+        if is_only_in_capture(&self.0.memory) {
+            Ok(())
+        } else {
+            Allocation::close(self.0.memory.into_inner())
+        }
     }
 }
 
@@ -122,9 +127,22 @@ impl Stream {
 
     /// Allocates outside a capture. `about` has at least the size of `len` elements.
     pub(super) fn allocate_as<T: Pod>(&self, about: Resource, len: usize, start: Start) -> Result<Buffer<T>> {
+        self.allocate_and(about, len, &|address| match start {
+            // SAFETY: the stream is alive, and fills only the new memory.
+            Start::Zeros => unsafe { checked::cuMemsetD8Async(address, 0, about.bytes(), self.as_raw()) },
+            _ => Ok(()),
+        })
+    }
+
+    /// Like [`allocate_as`](Self::allocate_as). `fill` runs with the context current, and counts as the first write.
+    pub(super) fn allocate_and<T: Pod>(
+        &self,
+        about: Resource,
+        len: usize,
+        fill: Fill<'_>,
+    ) -> Result<Buffer<T>> {
         self.context().release_quick();
-        let memory =
-            self.control("allocate", || Allocation::on_stream(self, about, start == Start::Zeros))?;
+        let memory = self.control("allocate", || Allocation::on_stream(self, about, fill))?;
         // SAFETY: the memory has the size of `len` elements.
         Ok(unsafe { Buffer::new(memory, len) })
     }

@@ -39,7 +39,7 @@ impl<T: Pod> Span<T> {
     fn into_cast<U: Pod, B>(self, wrap: fn(Self) -> B) -> Result<Span<U>, Refused<B>> {
         match self.len_as::<U>() {
             // SAFETY: these are the same bytes, and they are aligned.
-            Ok(len) => Ok(unsafe { Span::new(self.memory, self.address, len) }),
+            Ok(len) => Ok(unsafe { Span::new(self.memory.into_inner(), self.address, len) }),
             Err(error) => Err(Refused { error, given: wrap(self) }),
         }
     }

@@ -23,7 +23,7 @@ use crate::ffi::{Raw, fetch};
 use crate::process::lock;
 use crate::stream::{Attachment, Dependency, Fence, Stream, Timeline};
 
-pub(super) const CHUNK: usize = 64 << 10;
+const CHUNK: usize = 64 << 10;
 /// Chunks are pinned so many bytes at a time.
 const BLOCK: usize = 1 << 20;
 const MOST_BLOCKS: usize = 32;
@@ -71,8 +71,17 @@ struct SharedChunks(Mutex<Chunks>);
 impl Stream {
     /// # Safety
     ///
-    /// The stream may write `piece` at `address`, and its context is current.
-    pub(super) unsafe fn upload_piece(&self, piece: &[u8], address: CUdeviceptr) -> Result<()> {
+    /// The stream may write `bytes` at `address`, and its context is current.
+    pub(super) unsafe fn upload_bytes(&self, bytes: &[u8], address: CUdeviceptr) -> Result<()> {
+        let mut pieces = bytes.chunks(CHUNK).zip((address..).step_by(CHUNK));
+        // SAFETY: the caller's promise.
+        pieces.try_for_each(|(piece, address)| unsafe { self.upload_piece(piece, address) })
+    }
+
+    /// # Safety
+    ///
+    /// As for [`upload_bytes`](Self::upload_bytes), and `piece` fits a chunk.
+    unsafe fn upload_piece(&self, piece: &[u8], address: CUdeviceptr) -> Result<()> {
         let (chunks, timeline) = (&self.context().state::<SharedChunks>().0, self.timeline());
         let (pinned, end) = loop {
             let room = lock(chunks).take(timeline.id, piece.len())?;
@@ -88,14 +97,17 @@ impl Stream {
             checked::cuMemcpyHtoDAsync_v2(address, pinned.cast(), piece.len(), self.as_raw())?;
         }
         let is_late = self.attachment(|| LateEnds(Arc::clone(&timeline))).is_some();
-        let recorded = {
-            // Under the lock, so that of two threads on one stream the later end stays.
-            let mut end = lock(&end);
-            let new = match is_late {
-                true => Ok(End::Late(Dependency::new(&timeline, timeline.count_work()))),
-                false => self.fence().map(|fence| End::Event(Arc::new(fence))),
-            };
-            new.map(|new| *end = new)
+        // Under the lock, so that of two threads on one stream the later end stays.
+        let recorded = match &mut *lock(&end) {
+            End::Late(work) if is_late && work.timeline.id == timeline.id => {
+                work.count = timeline.count_work();
+                Ok(())
+            }
+            end if is_late => {
+                *end = End::Late(Dependency::new(&timeline, timeline.count_work()));
+                Ok(())
+            }
+            end => self.fence().map(|fence| *end = End::Event(Arc::new(fence))),
         };
         // Without its event, the copy must have finished before the chunk can be used again.
         recorded.or_else(|error| first_error(Err(error), self.finish()))

@@ -4,120 +4,197 @@
 //! stream's *free list*. The stream's next allocation of the same size takes the block. That needs no wait, because
 //! the stream runs the old work before the new.
 //!
-//! A context holds the blocks of all its streams in one queue, oldest first. An allocation that finds no block frees
+//! A block is the whole [`Allocation`], with its history and its lines in the ledger paused, because making and
+//! dropping those would cost more than all the rest.
+//!
+//! A pool holds the blocks of all its streams in one queue, oldest first. An allocation that finds no block frees
 //! the oldest ones until the rest fit [`Pool::room_for_lists`], so sizes that never come back do not pile up.
 
 use std::collections::VecDeque;
-use std::sync::atomic::{AtomicBool, Ordering};
+use std::mem::{self, ManuallyDrop};
+use std::ops::Deref;
+use std::ptr;
+use std::sync::atomic::Ordering::Relaxed;
+use std::sync::atomic::{AtomicBool, AtomicUsize};
 use std::sync::{Arc, Mutex};
 
 use cuda_sys::driver::CUdeviceptr;
 
 use super::pool::Pool;
-use super::pooled;
-use crate::cleanup::{Release, Resource, ResourceKind, first_error};
-use crate::context::{Context, ContextState, SharedContext, beside_capture};
+use super::reserves::Reserves;
+use super::{Allocation, Backing, Memory, pooled};
+use crate::cleanup::{
+    Hold, Owned, Release, Resource, ResourceKind, Retained, first_error, not_released, report,
+};
+use crate::context::{Context, beside_capture};
 use crate::device;
 use crate::error::Result;
-use crate::process::lock;
+use crate::process::{self, lock};
 use crate::stream::{Access, Attachment, Dependency, History, Service, Stream, Timeline};
 
 /// The most blocks of a context. An allocation may look at all of them.
 const MOST_BLOCKS: usize = 1024;
 
-/// One stream's free list. The stream's handle owns it, and closes it as it goes.
+/// Names one stream's free list. The stream's handle closes it as it goes.
+#[derive(Clone, Default)]
 pub(crate) struct FreeList {
-    timeline: Arc<Timeline>,
     /// Set before the blocks are locked to empty the list, so that none is added afterwards.
-    is_closed: AtomicBool,
+    is_closed: Arc<AtomicBool>,
 }
 
 struct Block {
-    address: CUdeviceptr,
-    /// The buffer that had it last.
-    about: Resource,
-    /// All that its stream had been given when that buffer dropped.
-    work: Dependency,
-}
-
-#[derive(Default)]
-struct Blocks {
-    queue: VecDeque<Block>,
+    /// Nothing else has it.
+    memory: Memory,
     bytes: usize,
+    /// The id of its list.
+    list: usize,
+    /// Covers all that its stream had been given when its buffer dropped.
+    count: u64,
 }
 
 /// The blocks keep their context alive, but each goes with its stream's handle at the latest.
 #[derive(Default)]
-struct SharedBlocks(Mutex<Blocks>);
+pub(super) struct Blocks {
+    queue: Mutex<VecDeque<Block>>,
+    /// It changes only under the lock.
+    bytes: AtomicUsize,
+}
 
-impl ContextState for SharedBlocks {}
+impl Blocks {
+    pub(super) fn bytes(&self) -> usize {
+        self.bytes.load(Relaxed)
+    }
+}
 
-fn blocks_of(context: &SharedContext) -> &Mutex<Blocks> {
-    &context.states.get::<SharedBlocks>().0
+/// A buffer's hold on its memory. If it is the last owner, its drop offers the memory to the free list.
+pub(crate) struct Share(ManuallyDrop<Memory>);
+
+impl Share {
+    pub(super) fn new(memory: Memory) -> Self {
+        Self(ManuallyDrop::new(memory))
+    }
+
+    pub(crate) fn into_inner(self) -> Memory {
+        // SAFETY: `self` is never used or dropped again.
+        unsafe { ManuallyDrop::take(&mut ManuallyDrop::new(self).0) }
+    }
+}
+
+impl Deref for Share {
+    type Target = Memory;
+
+    #[inline]
+    fn deref(&self) -> &Memory {
+        &self.0
+    }
+}
+
+impl Drop for Share {
+    fn drop(&mut self) {
+        // SAFETY: `self` is never used again.
+        put(unsafe { ManuallyDrop::take(&mut self.0) });
+    }
 }
 
 impl FreeList {
     /// The stream's list, unless reuse is off or other code could destroy the stream before its blocks are freed.
-    pub(super) fn of(stream: &Stream) -> Result<Option<Arc<Self>>> {
-        let new = || Self { timeline: stream.timeline().into_owned(), is_closed: AtomicBool::new(false) };
-        Ok(device::settings()?.reuse.then(|| stream.attachment(new)).flatten())
+    pub(super) fn of(stream: &Stream) -> Result<Option<&Self>> {
+        Ok(device::settings()?.reuse.then(|| stream.attachment(Self::default)).flatten())
     }
 
-    /// Takes the newest block of this size.
-    pub(super) fn take(&self, pool: &Pool, bytes: usize) -> Option<CUdeviceptr> {
-        let mut blocks = lock(blocks_of(&self.timeline.queue.context));
-        let fits = |block: &Block| block.about.bytes() == bytes && self.has(block);
+    fn id(&self) -> usize {
+        Arc::as_ptr(&self.is_closed).addr()
+    }
+
+    /// Takes the newest block of the size of `about`. This must be the list of `stream`.
+    pub(super) fn take(&self, stream: &Stream, pool: &Pool, about: Resource) -> Option<Memory> {
+        let (mut queue, bytes) = (lock(&pool.blocks.queue), about.bytes());
+        let index = queue.iter().rposition(|block| block.bytes == bytes && block.list == self.id())?;
         // A memory limit that has been lowered leaves blocks to free, which the slow path does.
-        let index =
-            blocks.queue.iter().rposition(fits).filter(|_| blocks.bytes - bytes <= pool.below_limit())?;
-        blocks.bytes -= bytes;
-        pool.taken(bytes);
-        blocks.queue.remove(index).map(|block| block.address)
+        let left = Some(pool.blocks.bytes() - bytes).filter(|&left| left + bytes <= pool.below_limit())?;
+        let allocation = Arc::get_mut(&mut queue[index].memory)?;
+        allocation.reservation = Some(pool.device.budget().reserve(bytes).ok()?);
+        stream.resume_history(&mut allocation.history, about);
+        allocation.resume(about);
+        pool.blocks.bytes.store(left, Relaxed);
+        pool.note_peak();
+        queue.remove(index).map(|block| block.memory)
     }
+}
 
-    /// Takes over the memory of a buffer that drops, and tells whether it did.
-    pub(super) fn put(&self, pool: &Pool, address: CUdeviceptr, history: &History) -> bool {
-        if !history.dependencies(Some(&self.timeline), Access::Write).is_empty() {
-            return false;
-        }
-        let (mut blocks, about) = (lock(blocks_of(&self.timeline.queue.context)), history.about);
-        let fits = !self.is_closed.load(Ordering::Relaxed)
-            && blocks.queue.len() < MOST_BLOCKS
-            && blocks.bytes + about.bytes() <= pool.keep();
-        if fits {
-            blocks.bytes += about.bytes();
-            blocks.queue.push_back(Block { address, about, work: Dependency::before_free(&self.timeline) });
-        }
-        fits
+/// Puts the memory of a buffer that drops on its stream's list if it can go there, and otherwise just drops it.
+fn put(mut memory: Memory) -> Option<()> {
+    let is_allowed = process::check_usable().is_ok() && !process::is_capturing();
+    let owned = Arc::get_mut(&mut memory).filter(|_| is_allowed)?;
+    let Allocation { history, backing: Backing::Pooled(home, Some(list)), context, given_up, .. } =
+        &mut **owned
+    else {
+        return None;
+    };
+    if *given_up.get_mut() {
+        return None;
     }
-
-    fn has(&self, block: &Block) -> bool {
-        Arc::ptr_eq(&block.work.timeline, &self.timeline)
+    let _hold = Hold::new();
+    match context.identity().check_alive() {
+        Ok(()) => {}
+        // The release finds this too, and reports it.
+        Err(error) if error.is_stale() => return None,
+        Err(error) => report(&not_released(error, history.about, false)),
     }
+    // A stream of ours frees in its own order, and so after work that was never counted too. A count that no event
+    // covers yet stands for that.
+    let count_of = |home: &Timeline| home.seen() + u64::from(home.queue.is_owned());
+    let (count, keeps_history) = match history.sole_entry() {
+        Some((user, _)) if ptr::eq(user, home.as_ptr()) => (count_of(user), true),
+        _ => {
+            let home =
+                home.upgrade().filter(|home| history.dependencies(Some(home), Access::Write).is_empty())?;
+            (count_of(&home), false)
+        }
+    };
+    // These may hold the last handle of a stream, so they drop after the lock, and before the context.
+    let context = context.clone();
+    let (_stream, _history);
+    let (pool, bytes) = (Reserves::of(&context).existing_pool()?, history.about.bytes());
+    let mut queue = lock(&pool.blocks.queue);
+    if list.is_closed.load(Relaxed) || queue.len() >= MOST_BLOCKS || pool.blocks.bytes() + bytes > pool.keep()
+    {
+        return None;
+    }
+    if keeps_history {
+        _stream = history.sole_entry().and_then(|(_, retained)| retained.and_then(Retained::pause));
+    } else {
+        _history = mem::replace(history, History::new(history.context, history.about));
+    }
+    let list = list.id();
+    owned.reservation = None;
+    owned.pause();
+    pool.blocks.bytes.store(pool.blocks.bytes() + bytes, Relaxed);
+    queue.push_back(Block { memory, bytes, list, count });
+    drop(queue);
+    pool.adjust().inspect_err(report).ok()
 }
 
 impl Attachment for FreeList {
     fn close(&self, context: &Context) -> Result<()> {
-        self.is_closed.store(true, Ordering::Relaxed);
-        free(context, None, |block, _, _| self.has(block));
+        self.is_closed.store(true, Relaxed);
+        if let Some(pool) = Reserves::of(context).existing_pool() {
+            free(context, pool, None, &|block, _| block.list == self.id());
+        }
         Ok(())
     }
-}
-
-/// The bytes on the context's lists.
-pub(super) fn listed(context: &Context) -> usize {
-    lock(blocks_of(context.shared())).bytes
 }
 
 /// Before `stream` asks the driver for `bytes`, frees the oldest blocks that there is no room for.
 pub(super) fn shrink(stream: &Stream, pool: &Pool, bytes: usize) {
     let room = pool.room_for_lists(bytes);
-    free(stream.context(), Some(&stream.timeline()), |_, count, bytes| count >= MOST_BLOCKS || bytes > room);
+    let goes = |_: &Block, count| count >= MOST_BLOCKS || pool.blocks.bytes() > room;
+    free(stream.context(), pool, Some(&stream.timeline()), &goes);
 }
 
 /// Frees all blocks of `context`, which must be current. The pool can be trimmed of those whose work has finished.
-pub(super) fn empty(context: &Context) -> Result<()> {
-    free(context, None, |_, _, _| true);
+pub(super) fn empty(context: &Context, pool: &Pool) -> Result<()> {
+    free(context, pool, None, &|_, _| true);
     // The pool counts memory as free only once the host has waited for the free.
     beside_capture(|| idle_stream(context)?.finish())
 }
@@ -127,33 +204,34 @@ fn idle_stream(context: &Context) -> Result<Stream> {
     Stream::service(context, Service::Setup, Resource::here(ResourceKind::Stream))
 }
 
-/// Does for some blocks what their buffers' drops left undone. So it is put off where those would be, and errors go
-/// to the cleanup handler.
-fn free(context: &Context, heir: Option<&Arc<Timeline>>, goes: impl Fn(&Block, usize, usize) -> bool) {
-    for block in remove(context.shared(), goes) {
-        let about = block.about;
-        drop(context.own(Leaving { block, heir: heir.cloned(), context: context.clone() }, about));
-    }
-}
-
-/// Removes the blocks for which `goes` holds, oldest first. It is told how many blocks and bytes are left.
-fn remove(context: &SharedContext, goes: impl Fn(&Block, usize, usize) -> bool) -> Vec<Block> {
-    let (Blocks { queue, bytes }, mut removed) = (&mut *lock(blocks_of(context)), Vec::new());
-    let mut index = 0;
+/// Does what their buffers' drops left undone for the blocks for which `goes` holds, oldest first. So it is put off
+/// where those would be, and errors go to the cleanup handler. `goes` is told how many blocks are left.
+fn free(context: &Context, pool: &Pool, heir: Option<&Arc<Timeline>>, goes: &dyn Fn(&Block, usize) -> bool) {
+    let (mut queue, mut removed, mut index) = (lock(&pool.blocks.queue), Vec::new(), 0);
     while let Some(block) = queue.get(index) {
-        if goes(block, queue.len(), *bytes) {
-            *bytes -= block.about.bytes();
-            removed.extend(queue.remove(index));
-        } else {
+        if !goes(block, queue.len()) {
             index += 1;
+        } else if let Some(Block { memory, bytes, count, .. }) = queue.remove(index) {
+            pool.freed(bytes);
+            pool.blocks.bytes.store(pool.blocks.bytes() - bytes, Relaxed);
+            // Its timeline is alive while this is locked, because its list has not been closed.
+            if let Backing::Pooled(home, _) = &memory.backing {
+                removed.extend(home.upgrade().map(|home| (Dependency::new(&home, count), memory)));
+            }
         }
     }
-    removed
+    drop(queue);
+    for (work, memory) in removed {
+        let (address, about) = (memory.address, memory.about());
+        drop(Arc::into_inner(memory).map(Owned::into_inner));
+        drop(context.own(Leaving { address, work, heir: heir.cloned(), context: context.clone() }, about));
+    }
 }
 
 /// A block on its way to the driver.
 struct Leaving {
-    block: Block,
+    address: CUdeviceptr,
+    work: Dependency,
     /// The stream that is about to allocate. A block that is freed on it can serve that allocation. A free that is
     /// put off does without it, as its owner may destroy it meanwhile.
     heir: Option<Arc<Timeline>>,
@@ -162,11 +240,13 @@ struct Leaving {
 
 impl Release for Leaving {
     fn release(&mut self) -> Result<()> {
-        let Self { block: Block { address, work, .. }, heir, context } = self;
-        // On its own stream, the free of an unused block would wait for all that has been enqueued since.
+        let Self { address, work, heir, context } = self;
+        // On its own stream, the free of an unused block would wait for all that has been enqueued since. And
+        // each stream that has freed memory costs the driver 0.7 µs whenever another stream looks for some.
         let elsewhere = match heir.take() {
-            Some(heir) => Ok(work.has_finished().then_some(heir)),
-            None => context.identity().activate_for_release(|| {
+            Some(heir) if work.has_finished() => Ok(Some(heir)),
+            Some(heir) if heir.id == work.timeline.id => Ok(None),
+            _ => context.identity().activate_for_release(|| {
                 work.poll()?.then(|| Ok(idle_stream(context)?.timeline().into_owned())).transpose()
             }),
         };

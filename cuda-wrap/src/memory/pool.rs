@@ -9,6 +9,7 @@ use cuda_sys::driver::{
     CUmemPoolProps, CUstream,
 };
 
+use super::free_list::Blocks;
 use crate::checked;
 use crate::context::{Identity, beside_capture};
 use crate::device::Device;
@@ -44,8 +45,9 @@ pub(super) struct Pool {
     pub(super) device: Device,
     /// How much it keeps beyond `used`.
     keep: AtomicUsize,
-    /// What buffers use. The driver also counts the blocks on free lists as used.
-    used: AtomicUsize,
+    /// What the driver counts as used: the buffers, and the blocks on free lists.
+    allocated: AtomicUsize,
+    pub(super) blocks: Blocks,
     peak_used: AtomicUsize,
     /// The driver trims the pool to this at each synchronisation. It counts used memory too, so it has to
     /// follow `used`, or a program with large live buffers would keep nothing.
@@ -76,7 +78,8 @@ impl Pool {
             raw,
             device,
             keep: AtomicUsize::new(keep),
-            used: AtomicUsize::new(0),
+            allocated: AtomicUsize::new(0),
+            blocks: Blocks::default(),
             peak_used: AtomicUsize::new(0),
             threshold: AtomicUsize::new(0),
             adjusting: Mutex::new(()),
@@ -90,13 +93,19 @@ impl Pool {
         // SAFETY: the caller's promise, and the out-pointer is valid.
         let address =
             fetch(|address| unsafe { checked::cuMemAllocFromPoolAsync(address, bytes, self.raw.0, stream) })?;
-        self.taken(bytes);
+        self.allocated.fetch_add(bytes, Relaxed);
+        self.note_peak();
         Ok(address)
     }
 
-    /// Notes that a buffer has got so many bytes.
-    pub(super) fn taken(&self, bytes: usize) {
-        let used = self.used.fetch_add(bytes, Relaxed) + bytes;
+    /// What buffers use.
+    fn used(&self) -> usize {
+        self.allocated.load(Relaxed).saturating_sub(self.blocks.bytes())
+    }
+
+    /// Call this after a buffer has got memory.
+    pub(super) fn note_peak(&self) {
+        let used = self.used();
         if used > self.peak_used.load(Relaxed) {
             self.peak_used.fetch_max(used, Relaxed);
         }
@@ -110,7 +119,7 @@ impl Pool {
 
     /// How much the free lists may hold when the driver is asked for `bytes` more.
     pub(super) fn room_for_lists(&self, bytes: usize) -> usize {
-        let (used, keep) = (self.used.load(Relaxed).saturating_add(bytes), self.keep());
+        let (used, keep) = (self.used().saturating_add(bytes), self.keep());
         let peak = self.peak_used.load(Relaxed).max(used);
         let below_peak = peak - used + (peak / SLACK_FRACTION).max(LEAST_SLACK);
         // The new block should find room too when it is dropped.
@@ -118,7 +127,7 @@ impl Pool {
     }
 
     pub(super) fn freed(&self, bytes: usize) {
-        self.used.fetch_sub(bytes, Relaxed);
+        self.allocated.fetch_sub(bytes, Relaxed);
     }
 
     pub(super) fn keep(&self) -> usize {
@@ -133,7 +142,7 @@ impl Pool {
 
     /// The threshold that fits the pool's use, and the highest that the device's limit allows.
     fn wanted_threshold(&self) -> (usize, usize) {
-        let (used, keep, budget) = (self.used.load(Relaxed), self.keep(), self.device.budget());
+        let (used, keep, budget) = (self.used(), self.keep(), self.device.budget());
         let room = budget
             .limit()
             .map_or(usize::MAX, |limit| limit.saturating_sub(budget.used().saturating_sub(used)));
@@ -159,9 +168,10 @@ impl Pool {
         Ok(wanted)
     }
 
-    /// The figures, if the free lists hold `listed` bytes.
-    pub(super) fn usage(&self, listed: usize) -> Result<PoolUsage> {
-        let used = self.get(CUmemPool_attribute::CU_MEMPOOL_ATTR_USED_MEM_CURRENT)?.saturating_sub(listed);
+    pub(super) fn usage(&self) -> Result<PoolUsage> {
+        let used = self
+            .get(CUmemPool_attribute::CU_MEMPOOL_ATTR_USED_MEM_CURRENT)?
+            .saturating_sub(self.blocks.bytes());
         // Other threads may allocate and free between these calls, and a peak that was reset may read as 0.
         let reserved = used.max(self.get(CUmemPool_attribute::CU_MEMPOOL_ATTR_RESERVED_MEM_CURRENT)?);
         let peak_used = used.max(self.peak_used.load(Relaxed));
@@ -170,7 +180,7 @@ impl Pool {
     }
 
     pub(super) fn reset_peaks(&self) -> Result<()> {
-        self.peak_used.store(self.used.load(Relaxed), Relaxed);
+        self.peak_used.store(self.used(), Relaxed);
         self.set(CUmemPool_attribute::CU_MEMPOOL_ATTR_RESERVED_MEM_HIGH, 0)
     }
 

@@ -43,7 +43,7 @@ impl Reserves {
 
     /// Gives the memory whose work has finished back to the device. The context must be current.
     pub(super) fn trim(&self, context: &Context) -> Result<()> {
-        self.existing_pool().map_or(Ok(()), |pool| free_list::empty(context).and_then(|()| pool.trim()))
+        self.existing_pool().map_or(Ok(()), |pool| free_list::empty(context, pool).and_then(|()| pool.trim()))
     }
 
     /// After an allocation has failed, gives back all that we can, and tells whether to try again.
@@ -53,8 +53,8 @@ impl Reserves {
             return Ok(false);
         }
         context.release_all();
-        if self.existing_pool().is_some() {
-            free_list::empty(context)?;
+        if let Some(pool) = self.existing_pool() {
+            free_list::empty(context, pool)?;
             // Frees wait in their streams. Beside a capture, only those that have finished count.
             context.wait_for_all().or_else(|error| if error.is_temporary() { Ok(()) } else { Err(error) })?;
         }
@@ -95,7 +95,7 @@ impl Context {
     #[doc(alias = "CU_MEMPOOL_ATTR_RELEASE_THRESHOLD", alias = "cuMemPoolSetAttribute")]
     pub fn set_pool_keep_limit(&self, bytes: usize) -> Result<()> {
         self.with_pool("set the pool's limit", |pool| {
-            free_list::empty(self).and_then(|()| pool.set_keep(bytes))
+            free_list::empty(self, pool).and_then(|()| pool.set_keep(bytes))
         })
     }
 
@@ -103,7 +103,7 @@ impl Context {
     /// [`Device::memory_in_use`](crate::Device::memory_in_use) counts the other buffers too.
     #[doc(alias = "cuMemPoolGetAttribute", alias = "memory_stats")]
     pub fn pool_usage(&self) -> Result<PoolUsage> {
-        self.with_pool("ask about the pool", |pool| pool.usage(free_list::listed(self)))
+        self.with_pool("ask about the pool", Pool::usage)
     }
 
     /// Starts the peaks of [`pool_usage`](Self::pool_usage) afresh.

@@ -8,13 +8,14 @@ use std::{fmt, ptr};
 use bytemuck::Pod;
 use cuda_sys::driver::CUdeviceptr;
 
+use super::free_list::Share;
 use super::{DevicePtr, Memory, resolve};
 use crate::context::Context;
 use crate::error::Result;
 
 /// Elements within an allocation.
 pub(crate) struct Span<T> {
-    pub(crate) memory: Memory,
+    pub(crate) memory: Share,
     pub(super) address: CUdeviceptr,
     pub(super) len: usize,
     _elements: PhantomData<fn() -> T>,
@@ -25,7 +26,7 @@ impl<T> Span<T> {
     ///
     /// `len` aligned elements at `address` lie within `memory`.
     pub(crate) unsafe fn new(memory: Memory, address: CUdeviceptr, len: usize) -> Self {
-        Self { memory, address, len, _elements: PhantomData }
+        Self { memory: Share::new(memory), address, len, _elements: PhantomData }
     }
 
     #[inline]
@@ -49,13 +50,13 @@ impl<T> Span<T> {
     /// `len` aligned elements at `address` lie within the span, and they are not used after its owner is gone.
     pub(super) unsafe fn borrow<U>(&self, address: CUdeviceptr, len: usize) -> ManuallyDrop<Span<U>> {
         // SAFETY: the copy of the `Arc` is never dropped; the rest is the caller's promise.
-        ManuallyDrop::new(unsafe { Span::new(ptr::read(&raw const self.memory), address, len) })
+        ManuallyDrop::new(unsafe { Span::new(ptr::read(&raw const *self.memory), address, len) })
     }
 }
 
 impl<T> Clone for Span<T> {
     fn clone(&self) -> Self {
-        Self { memory: self.memory.clone(), ..*self }
+        Self { memory: Share::new(self.memory.clone()), ..*self }
     }
 }
 

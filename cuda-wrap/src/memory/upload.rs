@@ -3,7 +3,6 @@
 use bytemuck::Pod;
 
 use super::buffer::{Start, about};
-use super::chunks::CHUNK;
 use super::{Buffer, DeviceSlice, check_lengths};
 use crate::error::Result;
 use crate::process;
@@ -28,10 +27,13 @@ impl Stream {
     #[doc(alias = "cuMemcpyHtoDAsync", alias = "clone_htod")]
     #[track_caller]
     pub fn enqueue_upload<T: Pod>(&self, host: &[T]) -> Result<Buffer<T>> {
-        let mut buffer = self.allocate(host.len(), Start::Unwritten)?;
-        if process::is_capturing() {
-            self.outside_capture(|stream| stream.enqueue_upload_into(host, &mut buffer))?;
+        if !process::is_capturing() {
+            // SAFETY: the new memory is as large as `host`, and the context is current.
+            let fill = |address| unsafe { self.upload_bytes(bytemuck::cast_slice(host), address) };
+            return self.allocate_and(about::<T>(host.len())?, host.len(), &fill);
         }
+        let mut buffer = self.allocate(host.len(), Start::Unwritten)?;
+        self.outside_capture(|stream| stream.enqueue_upload_into(host, &mut buffer))?;
         self.enqueue_upload_into(host, &mut buffer).map(|()| buffer)
     }
 
@@ -50,10 +52,8 @@ impl Stream {
         }
         let declare = |uses: &mut Uses<'_, '_>| uses.write(to);
         let bytes: &[u8] = if to.bytes() == 0 { &[] } else { bytemuck::cast_slice(host) };
-        self.submit(Work::NotCapturable("copy from host memory"), declare, || {
-            let mut pieces = bytes.chunks(CHUNK).zip((to.as_raw()..).step_by(CHUNK));
-            // SAFETY: the piece lies within `to`, and the context is current.
-            pieces.try_for_each(|(piece, address)| unsafe { self.upload_piece(piece, address) })
-        })
+        // SAFETY: `to` is as large, and the context is current.
+        let enqueue = || unsafe { self.upload_bytes(bytes, to.as_raw()) };
+        self.submit(Work::NotCapturable("copy from host memory"), declare, enqueue)
     }
 }

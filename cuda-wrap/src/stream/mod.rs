@@ -71,7 +71,7 @@ struct Handle {
     /// Takes the place of `timeline` once the clones only borrow the stream.
     after_into_raw: OnceLock<Arc<Timeline>>,
     locks: Arc<StreamLocks>,
-    attachments: [OnceLock<Arc<dyn Attachment>>; 2],
+    attachments: [OnceLock<Box<dyn Attachment>>; 2],
     context: Context,
 }
 
@@ -194,10 +194,10 @@ impl Stream {
     }
 
     /// The handle's attachment of this type, made on first need. A stream that other code destroys has none.
-    pub(crate) fn attachment<T: Attachment>(&self, make: impl Fn() -> T) -> Option<Arc<T>> {
+    pub(crate) fn attachment<T: Attachment>(&self, make: impl Fn() -> T) -> Option<&T> {
         let slots = self.0.attachments.iter().filter(|_| self.queue().is_owned() || self.is_legacy());
-        let mut values = slots.map(|slot| slot.get_or_init(|| Arc::new(make())).clone());
-        values.find_map(|value| (value as Arc<dyn Any + Send + Sync>).downcast().ok())
+        let mut values = slots.map(|slot| slot.get_or_init(|| Box::new(make())));
+        values.find_map(|value| (&**value as &dyn Any).downcast_ref())
     }
 
     /// The timeline of the queue that this thread reaches through the handle.

@@ -2,12 +2,12 @@
 
 use std::sync::Arc;
 
-use super::order::{Access, Timeline, Tracked};
+use super::order::{Access, History, Timeline, Tracked};
 use super::queue::Kind;
 use super::uses::{Step, Uses};
 use super::{Stream, capture};
 use crate::checked;
-use crate::cleanup::first_error;
+use crate::cleanup::{Resource, first_error};
 use crate::context::beside_capture;
 use crate::error::{Error, Result};
 use crate::gate::Pass;
@@ -88,6 +88,15 @@ impl Stream {
         let timeline = self.timeline();
         let mut uses = Uses::new(self, &timeline, Some(false));
         uses.run(Step::Note(timeline.count_work()), |uses| uses.add(memory, Access::Write))
+    }
+
+    /// Has the paused history of a block from this stream's free list serve the buffer `about`.
+    #[inline]
+    pub(crate) fn resume_history(&self, history: &mut History, about: Resource) {
+        history.about = about;
+        if let Some((_, Some(retained))) = history.sole_entry() {
+            retained.resume(about, self.0.clone());
+        }
     }
 
     /// The first half of [`submit`](Self::submit), for a guard under which other code enqueues the work. Outside a

@@ -5,7 +5,7 @@
 //! | Open entry | Shown by | Means | A further use |
 //! |---|---|---|---|
 //! | a read | the stream's bit in `open_reads` | It has waited for every write, and reads until further notice | writes nothing |
-//! | a write | the stream's slot and count in `open_write` | No other stream has an entry | raises the count |
+//! | a write | the stream's slot and counts in `sole_user` | No other stream has an entry | raises the count of its reads or of its writes |
 //!
 //! Taking the lock closes an open write. A writer closes the open reads: it clears the bit, and then takes all
 //! that the stream has submitted as the read's count. A reader counts its work, and then looks at its bit. So
@@ -29,7 +29,7 @@ use crate::sync::{AtomicU8, AtomicU64, Mutex, MutexGuard};
 const EARLY_EVENTS: u8 = u8::MAX;
 /// Only a write replaces reads, so from this length on the list is searched for those of streams that have gone.
 const CROWDED: usize = 16;
-/// The low bits of `open_write` hold the count, and the others the slot plus one.
+/// The low bits of `sole_user` hold the count, and the others the slot plus one.
 const COUNT_BITS: u32 = 48;
 
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -72,7 +72,7 @@ struct Entry {
     work: Dependency,
     access: Access,
     is_open_read: bool,
-    _retained: Option<Retained>,
+    retained: Option<Retained>,
 }
 
 #[derive(Default)]
@@ -85,23 +85,24 @@ pub(crate) struct History {
     pub(crate) context: Identity,
     pub(crate) about: Resource,
     open_reads: SlotSet,
-    open_write: AtomicU64,
+    /// By access: the stream of the open write, and the count of its last such use since it was opened.
+    sole_user: [AtomicU64; 2],
     /// By access: how many more uses record an early event.
     early_events: [AtomicU8; 2],
     entries: Mutex<Entries>,
 }
 
-/// The value of `open_write` for this work, if it fits.
+/// The value of `sole_user` for this work, if it fits.
 #[inline]
-fn open_write_of(timeline: &Timeline, count: u64) -> Option<u64> {
+fn slot_and_count(timeline: &Timeline, count: u64) -> Option<u64> {
     let slot = u16::try_from(timeline.slot + 1).ok()?;
     (count >> COUNT_BITS == 0).then_some(u64::from(slot) << COUNT_BITS | count)
 }
 
 impl History {
     pub(crate) fn new(context: Identity, about: Resource) -> Self {
-        let (open_reads, open_write, early_events, entries) = Default::default();
-        Self { context, about, open_reads, open_write, early_events, entries }
+        let (open_reads, sole_user, early_events, entries) = Default::default();
+        Self { context, about, open_reads, sole_user, early_events, entries }
     }
 
     /// The fast path before work: whether an open entry shows that `user` has nothing to wait for. Slots are
@@ -109,18 +110,30 @@ impl History {
     #[inline]
     pub(crate) fn is_open_for(&self, user: &Timeline, access: Access) -> bool {
         access == Access::Read && self.open_reads.contains(user.slot)
-            || self.open_write.load(Acquire) >> COUNT_BITS == user.slot as u64 + 1
+            || self.sole_user[Access::Write as usize].load(Acquire) >> COUNT_BITS == user.slot as u64 + 1
     }
 
     /// The fast path after work: whether an open entry has taken in the use with this count.
     #[inline]
     pub(crate) fn extend_open(&self, user: &Timeline, access: Access, count: u64) -> bool {
-        if access == Access::Read {
-            return self.open_reads.contains(user.slot);
+        if access == Access::Read && self.open_reads.contains(user.slot) {
+            return true;
         }
-        let Some(new) = open_write_of(user, count) else { return false };
-        let raise = |old: u64| (old >> COUNT_BITS == new >> COUNT_BITS).then_some(old.max(new));
-        self.open_write.fetch_update(AcqRel, Acquire, raise).is_ok()
+        let Some(new) = slot_and_count(user, count) else { return false };
+        let raise = |old: u64| (old >> COUNT_BITS == new >> COUNT_BITS && old < new).then_some(new);
+        let (Ok(old) | Err(old)) = self.sole_user[access as usize].fetch_update(AcqRel, Acquire, raise);
+        old >> COUNT_BITS == new >> COUNT_BITS
+    }
+
+    /// If all that is remembered is one stream's open write, and its reads since: that stream, and what the entry
+    /// keeps alive.
+    #[inline]
+    pub(crate) fn sole_entry(&mut self) -> Option<(&Timeline, Option<&mut Retained>)> {
+        let is_open = self.sole_user.iter().all(|open| open.load(Relaxed) != 0);
+        match &mut self.entries.get_mut().ok()?.list[..] {
+            [entry] if is_open => Some((&entry.work.timeline, entry.retained.as_mut())),
+            _ => None,
+        }
     }
 
     /// The unfinished work that conflicts with `access` by `user`, or by the host. It leaves out what comes
@@ -175,7 +188,7 @@ impl History {
             Some(index) if list[index].work.count <= count => list[index].work = work,
             // Another thread has noted later work on the stream.
             Some(_) => {}
-            None => list.push(Entry { work, access, is_open_read: false, _retained: retain() }),
+            None => list.push(Entry { work, access, is_open_read: false, retained: retain() }),
         }
         // A first read keeps its exact count, which lets later uses skip the wait once that has finished.
         self.open(list, user, known.filter(|_| access == Access::Read));
@@ -189,8 +202,10 @@ impl History {
         let is_late = |access: Access| self.early_events[access as usize].load(Relaxed) == 0;
         let mut writes = list.iter().filter(|entry| entry.access == Access::Write).map(|entry| &entry.work);
         if is_late(Access::Write) && list.iter().all(|entry| entry.work.timeline.id == user.id) {
-            let write = writes.clone().find_map(|write| open_write_of(user, write.count));
-            self.open_write.store(write.unwrap_or(0), Release);
+            let write = writes.clone().find_map(|write| slot_and_count(user, write.count));
+            let no_read = write.filter(|_| is_late(Access::Read)).and(slot_and_count(user, 0));
+            self.sole_user[Access::Read as usize].store(no_read.unwrap_or(0), Release);
+            self.sole_user[Access::Write as usize].store(write.unwrap_or(0), Release);
         }
         if let Some(index) =
             read.filter(|_| is_late(Access::Read) && writes.all(|write| write.precedes(user, u64::MAX)))
@@ -225,10 +240,17 @@ impl History {
 
     fn lock(&self) -> MutexGuard<'_, Entries> {
         let mut entries = lock(&self.entries);
-        let open = self.open_write.swap(0, AcqRel);
-        if let Some(write) = entries.list.iter_mut().find(|entry| open != 0 && entry.access == Access::Write)
-        {
-            write.work.count = open % (1 << COUNT_BITS);
+        let [read, write] = self.sole_user.each_ref().map(|open| open.swap(0, AcqRel) % (1 << COUNT_BITS));
+        let list = &mut entries.list;
+        if let Some(entry) = list.iter_mut().find(|entry| write != 0 && entry.access == Access::Write) {
+            entry.work.count = write;
+            let work = Dependency { early: None, timeline: entry.work.timeline.clone(), count: read };
+            match list.iter_mut().find(|entry| entry.access == Access::Read) {
+                // The write stands for a read that came before it.
+                _ if read <= write => {}
+                Some(known) => known.work.count = known.work.count.max(read),
+                None => list.push(Entry { work, access: Access::Read, is_open_read: false, retained: None }),
+            }
         }
         entries
     }

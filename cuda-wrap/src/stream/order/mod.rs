@@ -41,12 +41,6 @@ impl Dependency {
         Self { early: None, timeline: timeline.clone(), count }
     }
 
-    /// What a free that is made now would come after. A stream of ours frees in its own order, and so after work that
-    /// was never counted too; a count that no event covers yet stands for that.
-    pub(crate) fn before_free(timeline: &Arc<Timeline>) -> Self {
-        Self::new(timeline, timeline.submitted() + u64::from(timeline.queue.is_owned()))
-    }
-
     /// The point to wait for, unless the work is over. `current` is the current context.
     pub(super) fn live_point(&self, current: &Identity) -> Result<Option<Point>> {
         let context = &self.timeline.queue.context.identity;

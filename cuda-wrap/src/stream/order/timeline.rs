@@ -73,6 +73,12 @@ impl Timeline {
         self.submitted.fetch_add(0, AcqRel)
     }
 
+    /// A count that covers all work that happened before this call. Unlike `submitted`, it writes nothing.
+    #[inline]
+    pub(crate) fn seen(&self) -> u64 {
+        self.submitted.load(Acquire)
+    }
+
     pub(crate) fn finished(&self) -> u64 {
         self.finished.load(Acquire)
     }
