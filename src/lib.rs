@@ -48,4 +48,5 @@ manual! {
     porting: "docs/porting.md",
     processes: "docs/processes.md",
     simulator: "docs/simulator.md",
+    textures: "docs/textures.md",
 }

@@ -30,6 +30,7 @@ mod process;
 mod runtime;
 mod simulator;
 mod streams;
+mod textures;
 mod virtual_memory;
 
 /// What every file of tests uses.
@@ -68,6 +69,7 @@ fn main() -> std::process::ExitCode {
         runtime::tests(),
         simulator::tests(),
         streams::tests(),
+        textures::tests(),
         virtual_memory::tests(),
     ];
     support::main(areas.into_iter().flatten().collect())

@@ -127,7 +127,7 @@ fn bad_copies_are_refused_and_empty_ones_do_nothing() {
     let nothing = Volume::new(&[0u8; 0], &[3, 0]).unwrap();
     stream.copy_3d(nothing, array.volume_mut().window(.., 2.., ..).unwrap()).unwrap();
     let elsewhere = device().create_context().unwrap().stream().unwrap();
-    assert_fails(elsewhere.download_array(&array), ErrorKind::WrongContext, &["the array of 6 bytes"]);
+    assert_fails(elsewhere.download_array(&array), ErrorKind::WrongContext, &["the array of", "belongs to"]);
     assert_eq!(stream.download_array(&array).unwrap(), [1; 6]);
 }
 
@@ -200,4 +200,16 @@ fn arrays_count_against_the_memory_limit() {
     texture.close().unwrap();
     assert_eq!(device.memory_in_use(), 0);
     context.array_zeros::<f32>(&[512, 512]).unwrap();
+    // The padding counts, which here is most of it.
+    assert_fails(context.array_zeros::<u8>(&[1, 20000]), ErrorKind::MemoryLimit, &["requested"]);
+
+    device.set_memory_limit(None);
+    for extent in [&[32768][..], &[1000, 1000], &[1, 1, 16384]] {
+        let before = context.memory_info().unwrap().free;
+        let _arrays = [(); 8].map(|()| context.array_zeros::<f32>(extent).unwrap());
+        let (taken, counted) =
+            (before.saturating_sub(context.memory_info().unwrap().free), device.memory_in_use());
+        // Other processes may be using a GPU.
+        assert!(taken == counted || !crate::support::simulated(), "{extent:?} took {taken}, not {counted}");
+    }
 }

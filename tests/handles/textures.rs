@@ -296,6 +296,15 @@ fn a_graph_keeps_objects_and_can_be_updated_to_others() {
         // SAFETY: as above.
         unsafe { graph.launch(&other) }?;
         assert_eq!(stream.download(&out)?, [7; 4]);
+
+        // The driver cannot change a copy of an array in place.
+        for value in [3, 4] {
+            let new = stream.upload(&[value; 4])?;
+            graph.update(&stream, || stream.copy_3d(Volume::new(&new, &[2, 2])?, &mut array))?;
+            // SAFETY: as above.
+            unsafe { graph.launch(&other) }?;
+            assert_eq!(stream.download_array(&array)?, [value; 4]);
+        }
         Ok(())
     };
     run().unwrap();

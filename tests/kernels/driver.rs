@@ -13,9 +13,9 @@ macro_rules! status {
         // kernel with the arguments that it expects. The other arm checks the prototype against the bindings.
         unsafe {
             match $driver {
-                Driver::Chosen => sys::$function($($argument),*).expect("the driver has the function"),
+                Driver::Chosen => cuda_sys::driver::$function($($argument),*).expect("the driver has the function"),
                 Driver::Simulator => {
-                    let address = cuda_sim::resolve(&CString::new(stringify!($function)).unwrap());
+                    let address = cuda_sim::resolve(&std::ffi::CString::new(stringify!($function)).unwrap());
                     let function: Option<unsafe extern "system" fn($($ty),*) -> CUresult> = std::mem::transmute(address);
                     function.expect("the simulator has the function")($($argument),*)
                 }
@@ -30,6 +30,7 @@ macro_rules! call {
         assert_eq!(status!($driver, $function $arguments).name(), Some("CUDA_SUCCESS"), stringify!($function))
     };
 }
+pub(crate) use {call, status};
 
 #[derive(Clone, Copy)]
 pub enum Driver {
@@ -40,7 +41,7 @@ pub enum Driver {
 
 /// A module in the primary context, which is current on the thread that loaded it and is never released.
 pub struct Module {
-    driver: Driver,
+    pub driver: Driver,
     handle: CUmodule,
     /// Whether it was built with `--use_fast_math`.
     pub fast_math: bool,

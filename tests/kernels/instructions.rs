@@ -102,7 +102,7 @@ fn answers(driver: Driver, kernels: &[(String, Vec<[u64; 4]>)]) -> Vec<u64> {
     kernels.iter().enumerate().flat_map(run).collect()
 }
 
-fn digest(words: impl Iterator<Item = u64>) -> String {
+pub fn digest(words: impl Iterator<Item = u64>) -> String {
     let state =
         words.fold(1_u64, |state, word| (state ^ word).wrapping_mul(0x9e37_79b9_7f4a_7c15).rotate_left(29));
     format!("{:08x}", (state ^ state >> 32) as u32)

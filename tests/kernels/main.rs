@@ -13,6 +13,7 @@ mod operands;
 mod recent;
 #[path = "../support/mod.rs"]
 mod support;
+mod textures;
 
 use driver::Module;
 
@@ -28,6 +29,7 @@ fn main() -> std::process::ExitCode {
     let checks = [arithmetic::CHECKS, memory::CHECKS, cooperation::CHECKS, calls::CHECKS].concat();
     let mut tests = instructions::tests();
     tests.extend(recent::tests());
+    tests.extend(textures::tests());
     tests.push(support::named("loading", loading::check));
     for build in &builds::BUILDS {
         let plain = checks.iter().map(|&(name, check)| build.test(name, check));

@@ -1,17 +1,21 @@
-//! The arithmetic of a texture unit.
+//! The arithmetic of a texture unit, as measured on an H100.
+//!
+//! A coordinate becomes a *position*, in steps of 1/256 of an element. Its whole part picks the elements, and the
+//! rest gives their weights. Elements stay in their own format until they have been blended.
 
-use super::float::Format;
+use super::float::{Format, Rounding};
 use super::texture::{AddressMode, Channel, Texture};
 
-/// A position has so many steps from one element to the next, and the weights of a blend add up to as many.
+/// The steps from one element to the next. The weights of a blend add up to as many.
 const STEPS: i64 = 256;
+/// The bits that a blend of floats keeps below the last of the largest operand.
+const GUARD_BITS: i32 = 4;
 
 #[derive(Clone, Copy)]
 pub(super) struct Coordinates {
-    /// Of floats, unless they `are_integers`.
+    /// Of floats, unless they `are_integers`. A 1-D texture is read at y = 0, in the address mode of y.
     pub bits: [u32; 3],
     pub offsets: [i64; 3],
-    pub dimensions: usize,
     pub are_integers: bool,
 }
 
@@ -21,79 +25,161 @@ impl Texture {
     /// # Safety
     /// The texture's rows are valid for reads.
     pub(super) unsafe fn sample(&self, at: Coordinates) -> [u32; 4] {
-        let positions = [0, 1, 2].map(|axis| if axis < at.dimensions { self.position(at, axis) } else { 0 });
-        let first = positions.map(|position| position.div_euclid(STEPS));
-        if !self.linear || at.are_integers {
-            // SAFETY: the caller's promise.
-            return unsafe { self.element(first) };
-        }
-        let mut sums = [0.0; 4];
-        for (corner, weight) in
-            weights(positions.map(|position| position.rem_euclid(STEPS))).into_iter().enumerate()
-        {
-            if weight != 0 {
-                // SAFETY: the caller's promise.
-                let element =
-                    unsafe { self.element([0, 1, 2].map(|axis| first[axis] + (corner >> axis & 1) as i64)) };
-                for (sum, bits) in sums.iter_mut().zip(element) {
-                    *sum += f64::from(f32::from_bits(bits)) * weight as f64;
-                }
-            }
-        }
-        sums.map(|sum| ((sum / STEPS as f64) as f32).to_bits())
-    }
-
-    fn position(&self, at: Coordinates, axis: usize) -> i64 {
-        let offset = at.offsets[axis] * STEPS;
+        // SAFETY: the caller's promise.
+        let element = |indices, modes| unsafe { self.element(indices, modes) };
+        let mut values = [0; 4];
+        let channels = values.iter_mut().enumerate().take(self.texels.channels);
         if at.are_integers {
-            return i64::from(at.bits[axis] as i32) * STEPS + offset;
+            let indices = [0, 1, 2].map(|axis| i64::from(at.bits[axis] as i32) + at.offsets[axis]);
+            let found = element(indices, [AddressMode::Border; 3]).unwrap_or_default();
+            channels.for_each(|(channel, value)| *value = self.widen(found[channel]));
+            return values;
         }
-        let scale = if self.normalized_coordinates { self.texels.extent[axis] as f64 } else { 1.0 };
-        let steps = (f64::from(f32::from_bits(at.bits[axis])) * scale * STEPS as f64).clamp(-1e18, 1e18);
-        offset + if self.linear { (steps + 0.5).floor() as i64 - STEPS / 2 } else { steps.floor() as i64 }
+        let axes = self.texels.dimensions.max(2);
+        let positions = [0, 1, 2].map(|axis| if axis < axes { self.position(at, axis) } else { 0 });
+        let corner = |corner: usize| {
+            let indices =
+                [0, 1, 2].map(|axis| positions[axis].div_euclid(STEPS) + (corner >> axis & 1) as i64);
+            element(indices, self.address).unwrap_or_else(|| self.border.map(|bits| self.narrow_border(bits)))
+        };
+        if self.linear {
+            let weights = weights(positions.map(|position| position.rem_euclid(STEPS)));
+            let corners: Vec<_> =
+                (0..8).filter(|&at| weights[at] > 0).map(|at| (corner(at), weights[at])).collect();
+            channels.for_each(|(channel, value)| {
+                *value = self.blend(corners.iter().map(|(element, weight)| (element[channel], *weight)));
+            });
+        } else {
+            let nearest = corner(0);
+            channels.for_each(|(channel, value)| *value = self.widen(nearest[channel]));
+        }
+        values
     }
 
+    /// For the linear filter, it counts from the centre of the first element.
+    fn position(&self, at: Coordinates, axis: usize) -> i64 {
+        let (len, mut coordinate) = (self.texels.extent[axis], f64::from(f32::from_bits(at.bits[axis])));
+        if self.normalized_coordinates {
+            if matches!(self.address[axis], AddressMode::Wrap | AddressMode::Mirror) {
+                coordinate %= 2.0;
+            }
+            let unit = f64::from(1 << fraction_bits(len));
+            coordinate = (coordinate * unit).floor() / unit * len as f64;
+        }
+        let steps = if coordinate.is_nan() { 0.0 } else { coordinate.clamp(-1e15, 1e15) * STEPS as f64 };
+        let position = at.offsets[axis] * STEPS
+            + if self.linear { (steps + 0.5).floor() as i64 - STEPS / 2 } else { steps.floor() as i64 };
+        match self.address[axis] {
+            AddressMode::Clamp => position.clamp(0, (len as i64 - 1) * STEPS),
+            _ => position,
+        }
+    }
+
+    /// The bits of each channel, or `None` for the border.
+    ///
     /// # Safety
     /// As for [`sample`](Self::sample).
-    unsafe fn element(&self, at: [i64; 3]) -> [u32; 4] {
-        let texels = &self.texels;
-        let [Some(x), Some(y), Some(z)] =
-            [0, 1, 2].map(|axis| index(at[axis], texels.extent[axis], self.address[axis]))
-        else {
-            return self.border;
-        };
-        let (size, mut element) = (texels.element_bytes(), [0; 4]);
+    unsafe fn element(&self, at: [i64; 3], modes: [AddressMode; 3]) -> Option<[u32; 4]> {
+        let (texels, mut element) = (&self.texels, [0; 4]);
+        let [x, y, z] = [0, 1, 2].map(|axis| index(at[axis], texels.extent[axis], modes[axis]));
+        let size = texels.element_bytes();
         // SAFETY: the indices are within the extent, and the rest is the caller's promise.
-        let bytes = unsafe { std::slice::from_raw_parts(texels.row(y, z).add(x * size), size) };
+        let bytes = unsafe { std::slice::from_raw_parts(texels.row(y?, z?).add(x? * size), size) };
         for (value, bytes) in element.iter_mut().zip(bytes.chunks(texels.channel.bytes())) {
-            let bits = bytes.iter().rfold(0, |bits, &byte| bits << 8 | u32::from(byte));
-            let (integer, greatest) = match texels.channel {
-                Channel::U8 => (bits as i32, 255.0),
-                Channel::U16 => (bits as i32, 65535.0),
-                Channel::I8 => ((bits as i8).into(), 127.0),
-                Channel::I16 => ((bits as i16).into(), 32767.0),
-                Channel::F16 => ((Format::HALF.widen(bits.into()) as f32).to_bits() as i32, 1.0),
-                _ => (bits as i32, 1.0),
-            };
-            *value = if self.normalized_values {
-                (integer as f32 / greatest).max(-1.0).to_bits()
-            } else {
-                integer as u32
-            };
+            *value = bytes.iter().rfold(0, |bits, &byte| bits << 8 | u32::from(byte));
         }
-        element
+        Some(element)
+    }
+
+    /// A channel of the border, as an element would hold it.
+    fn narrow_border(&self, bits: u32) -> u32 {
+        let (channel, value) = (self.texels.channel, f32::from_bits(bits));
+        if channel == Channel::F16 {
+            return Format::HALF.narrow(value.into(), Rounding::Zero) as u32;
+        }
+        if !self.normalized_values {
+            return bits;
+        }
+        let scaled =
+            value.clamp(if channel.is_signed() { -1.0 } else { 0.0 }, 1.0) * channel.greatest() as f32;
+        (scaled.abs() - 0.5).ceil().copysign(scaled) as i32 as u32
+    }
+
+    /// What a kernel gets for a channel that is not blended.
+    fn widen(&self, bits: u32) -> u32 {
+        match self.texels.channel {
+            Channel::F16 if Format::HALF.is_nan(bits.into()) => {
+                bits >> 15 << 31 | 0x7f80_0000 | (bits & 0x3ff) << 13
+            }
+            Channel::F16 => (Format::HALF.widen(bits.into()) as f32).to_bits(),
+            channel if self.normalized_values => fraction(channel.integer(bits), channel.greatest()),
+            channel => channel.integer(bits) as u32,
+        }
+    }
+
+    /// Blends the bits of one channel of some elements, each with its weight.
+    fn blend(&self, operands: impl Iterator<Item = (u32, i64)> + Clone) -> u32 {
+        let channel = self.texels.channel;
+        let (precision, least_exponent) = match channel {
+            Channel::F32 => (24, -126),
+            Channel::F16 => (11, -14),
+            _ => {
+                // The result has 16 bits, also for elements of 8.
+                let greatest = if channel.is_signed() { 0x7fff } else { 0xffff };
+                let sum: i64 = operands.map(|(bits, weight)| channel.integer(bits) * weight).sum();
+                let divisor = channel.greatest() * STEPS;
+                return fraction((sum * greatest + divisor / 2).div_euclid(divisor), greatest);
+            }
+        };
+        let operands =
+            operands.map(|(bits, weight)| (f64::from(flush(f32::from_bits(self.widen(bits)))), weight));
+        let last_bit = |value: f64| {
+            let exponent = (value.abs().to_bits() >> 52) as i32 - 1023;
+            exponent.clamp(least_exponent, 127) + 1 - precision
+        };
+        let largest = operands.clone().fold(0.0, |largest: f64, (value, _)| largest.max(value.abs()));
+        let unit = power_of_two(last_bit(largest) - GUARD_BITS);
+        let sum = operands.fold(-0.0, |sum, (value, weight)| sum + (value / unit).trunc() * weight as f64);
+        let blend = sum * unit / STEPS as f64;
+        let unit = power_of_two(last_bit(blend));
+        if blend.is_nan() { 0x7fff_ffff } else { flush(((blend / unit).round() * unit) as f32).to_bits() }
     }
 }
 
-fn weights([a, b, c]: [i64; 3]) -> [i64; 8] {
-    let mut weights = [STEPS, 0, 0, 0, 0, 0, 0, 0];
-    for (axis, fraction) in [a, b, c].into_iter().enumerate() {
-        for corner in 0..1 << axis {
-            let far = (weights[corner] * fraction + STEPS / 2) / STEPS;
-            (weights[corner], weights[corner | 1 << axis]) = (weights[corner] - far, far);
+impl Channel {
+    fn is_signed(self) -> bool {
+        matches!(self, Self::I8 | Self::I16 | Self::I32)
+    }
+
+    fn greatest(self) -> i64 {
+        (1 << (8 * self.bytes() - usize::from(self.is_signed()))) - 1
+    }
+
+    fn integer(self, bits: u32) -> i64 {
+        let unused = 32 - 8 * self.bytes();
+        if self.is_signed() {
+            ((bits << unused) as i32 >> unused).into()
+        } else {
+            (bits << unused >> unused).into()
         }
     }
-    weights
+}
+
+/// The bits that a normalized coordinate keeps after the point, on an axis of this length.
+fn fraction_bits(len: usize) -> u32 {
+    if len <= 1 << 13 { 21 } else { 22 }
+}
+
+/// The weights of the corners, whose numbers have x as their lowest bit. The whole is split along z, then x, then y,
+/// and one share of each split is rounded to the nearest step.
+fn weights([x, y, z]: [i64; 3]) -> [i64; 8] {
+    let share = |whole: i64, fraction: i64| (whole * fraction + STEPS / 2) / STEPS;
+    let [[a, b, c, d], [e, f, g, h]] = [STEPS - z, z].map(|slice| {
+        let right = share(slice, x);
+        let (first, last) = (share(slice - right, STEPS - y), share(right, y));
+        [first, right - last, slice - right - first, last]
+    });
+    [a, b, c, d, e, f, g, h]
 }
 
 /// The element that stands for number `at` of an axis, or `None` for the border.
@@ -106,4 +192,16 @@ fn index(at: i64, len: usize, mode: AddressMode) -> Option<usize> {
         AddressMode::Mirror => at.rem_euclid(2 * len).min((-1 - at).rem_euclid(2 * len)),
     };
     Some(index as usize)
+}
+
+fn fraction(integer: i64, greatest: i64) -> u32 {
+    (integer as f32 / greatest as f32).max(-1.0).to_bits()
+}
+
+fn flush(value: f32) -> f32 {
+    if value.is_subnormal() { 0f32.copysign(value) } else { value }
+}
+
+fn power_of_two(exponent: i32) -> f64 {
+    f64::from_bits(((exponent + 1023) as u64) << 52)
 }

@@ -44,7 +44,12 @@ impl Group<'_, '_> {
         for lane in lanes {
             let (object, memory) = (self.read(access.object, lane), self.grid.regions.memory);
             let texels = find(&mut last, object, "surface", lane, |object| memory.surface(object))?;
-            let mut at = [0; 3];
+            let (mut at, given, dimensions) = ([0; 3], access.coordinates.len(), texels.dimensions);
+            // Two reach the first slice of a volume. Otherwise a GPU finds every such access outside.
+            if given != dimensions && (given, dimensions) != (2, 3) {
+                let cause = format!("{given} coordinates for a surface of {dimensions} dimensions");
+                return Err(Stop::new(FaultKind::IllegalAddress, lane, cause));
+            }
             for (coordinate, &source) in at.iter_mut().zip(&access.coordinates) {
                 *coordinate = self.read(source, lane) as i32;
             }

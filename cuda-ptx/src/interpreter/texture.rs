@@ -42,6 +42,8 @@ pub struct Texels {
     pub channel: Channel,
     /// How many numbers an element has: 1, 2 or 4.
     pub channels: usize,
+    /// 1, 2 or 3.
+    pub dimensions: usize,
     /// The elements along x, y and z; at least 1 each.
     pub extent: [usize; 3],
     /// The bytes from one row to the next, also from the last row of a slice to the first of the next.
@@ -78,6 +80,8 @@ pub enum AddressMode {
 pub struct Texture {
     /// Its memory.
     pub texels: Texels,
+    /// Whether it lies in one row of plain memory, which only `tex1Dfetch` can read.
+    pub is_row: bool,
     /// For x, y and z.
     pub address: [AddressMode; 3],
     /// Whether it blends the nearest elements. It must then give floats.
@@ -101,6 +105,19 @@ pub(super) struct Sample {
     pub offsets: Box<[Source]>,
 }
 
+impl Texture {
+    /// Refuses the reads for which a GPU gives zeros without a word.
+    fn check(&self, sample: &Sample) -> Result<(), String> {
+        let (given, dimensions) = (sample.coordinates.len(), self.texels.dimensions);
+        match (given == 1 && sample.are_integers, self.is_row) {
+            (true, false) => Err("`tex1Dfetch` needs a texture over linear memory".to_owned()),
+            (false, true) => Err("only `tex1Dfetch` can read a texture over linear memory".to_owned()),
+            _ if (given == 3) == (dimensions == 3) => Ok(()),
+            _ => Err(format!("{given} coordinates for a texture of {dimensions} dimensions")),
+        }
+    }
+}
+
 impl Group<'_, '_> {
     pub(super) fn sample(&mut self, lanes: Lanes, sample: &Sample) -> Outcome {
         let mut last = None;
@@ -108,12 +125,8 @@ impl Group<'_, '_> {
             let object = self.read(sample.object, lane);
             let memory = self.grid.regions.memory;
             let texture = find(&mut last, object, "texture", lane, |object| memory.texture(object))?;
-            let mut at = Coordinates {
-                bits: [0; 3],
-                offsets: [0; 3],
-                dimensions: sample.coordinates.len(),
-                are_integers: sample.are_integers,
-            };
+            texture.check(sample).map_err(|cause| Stop::new(FaultKind::IllegalAddress, lane, cause))?;
+            let mut at = Coordinates { bits: [0; 3], offsets: [0; 3], are_integers: sample.are_integers };
             for (bits, &source) in at.bits.iter_mut().zip(&sample.coordinates) {
                 *bits = self.read(source, lane) as u32;
             }

@@ -22,7 +22,7 @@ use crate::stream::{Stream, Uses, Work};
 /// Elements in one to three dimensions, in a layout that only the device knows. It has no address: copies reach it
 /// through [`Stream::copy_3d`], and kernels through a [`texture`](Self::texture) or a [`surface`](Self::surface).
 ///
-/// It is ordered between streams as a buffer is, and its elements count against the
+/// It is ordered between streams as a buffer is, and with its padding counts against the
 /// [memory limit](crate::Device::set_memory_limit). Dropping the last owner waits for the whole context.
 ///
 /// ```
@@ -99,13 +99,22 @@ fn allocate(context: &Context, extent: Extent, format: Format) -> Result<Owner<H
         NumChannels: format.channels,
         Flags: if has_surfaces { CUDA_ARRAY3D_SURFACE_LDST } else { 0 },
     };
-    let bytes = extent.count().unwrap_or(usize::MAX).saturating_mul(format.bytes());
+    let bytes = padded_bytes(extent, format);
     // SAFETY: both pointers are valid.
     let mut create = || fetch(|raw| unsafe { checked::cuArray3DCreate_v2(raw, &raw const description) });
     Owner::listed_as(context, Resource::here(ResourceKind::Array).with_bytes(bytes), || {
         let (raw, reservation) = allocate_plain(context, bytes, &mut create)?;
         Ok(Handle { raw, extent, format, reservation: Some(reservation) })
     })
+}
+
+/// The memory limit has to know the size beforehand, and the driver does not tell. It was seen to pad rows to 64 bytes,
+/// and to fill whole tiles: of 8 to 128 rows, or in three dimensions of 8 rows and 1 to 16 slices.
+fn padded_bytes(extent: Extent, format: Format) -> usize {
+    let tiled = |len: usize, least, most| len.next_multiple_of(len.next_power_of_two().clamp(least, most));
+    let [width, height, depth] = extent.lengths;
+    let rows = tiled(height, 8, if extent.dimensions == 3 { 8 } else { 128 });
+    (width * format.bytes()).next_multiple_of(64) * rows * tiled(depth, 1, 16)
 }
 
 /// CUDA cannot fill an array. So this uploads one row of zeros, and then doubles the rows and the slices.

@@ -103,7 +103,7 @@ impl Sampling {
         Self { normalized_values: true, ..self }
     }
 
-    /// The driver's form. It refuses what the driver would refuse without a reason, or silently ignore.
+    /// The driver's form. It refuses what the driver would silently ignore or get wrong.
     pub(super) fn describe(self, format: Format, dimensions: usize) -> Result<CUDA_TEXTURE_DESC> {
         let (name, can_normalize) = (format.name, !format.is_float() && format.channel_bytes < 4);
         let gives_integers = !format.is_float() && !self.normalized_values;
@@ -127,6 +127,7 @@ impl Sampling {
             borderColor: self.border_for(format)?,
             ..Default::default()
         };
+        // The other axes must clamp: a GPU reads a 1-D texture on the edge of y, where a border would count half.
         for (raw, mode) in description.addressMode.iter_mut().zip(self.address).take(dimensions) {
             *raw = match mode {
                 AddressMode::Clamp => CUaddress_mode::CU_TR_ADDRESS_MODE_CLAMP,

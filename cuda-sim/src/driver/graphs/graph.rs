@@ -171,9 +171,11 @@ fn loses_cluster(old: &[Work], new: &[Work]) -> bool {
     old.shape.options.cluster.is_some() && new.shape.options.cluster.is_none()
 }
 
-/// An update cannot move an end of a copy between the host and the device, or reshape a memset of several rows.
+/// An update cannot move an end of a copy between the host and the device, change a copy of an array, or reshape a
+/// memset of several rows.
 fn can_become(old: &Work, new: &Work) -> bool {
     match (old, new) {
+        (Work::Copy(old), Work::Copy(new)) if old.has_array() || new.has_array() => old.is_same(new),
         (Work::Copy(old), Work::Copy(new)) => {
             (old.from.is_host(), old.to.is_host()) == (new.from.is_host(), new.to.is_host())
         }

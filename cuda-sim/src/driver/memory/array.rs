@@ -29,7 +29,7 @@ impl Sim {
         let is_within = x.saturating_add(extent.width) <= layout.pitch
             && y.saturating_add(extent.height) <= rows
             && z.saturating_add(extent.depth) <= slices;
-        ensure(is_within && (x | extent.width).is_multiple_of(layout.element_bytes()), INVALID_VALUE)?;
+        ensure(is_within, INVALID_VALUE)?;
         // SAFETY: null promises no memory.
         let nowhere = End::new(unsafe { Pointer::convert(0_u64) }?, layout.pitch, true);
         Ok(End { rows, corner: (z * rows + y) * layout.pitch + x, array: Some(Handle::of(array)), ..nowhere })
@@ -48,18 +48,18 @@ pub(crate) fn cuArray3DCreate_v2(
     if Flags & !CUDA_ARRAY3D_SURFACE_LDST != 0 {
         return Err(sim.not_modelled("layered, cubemap, sparse and other special arrays"));
     }
-    let layout = sim.layout(Format, NumChannels, [Width, Height.max(1), Depth.max(1)])?;
-    let more_dimensions = usize::from(Height > 0) + usize::from(Depth > 0);
+    let layout = sim.layout(Format, NumChannels, [Width, Height, Depth])?;
+    let more_dimensions = layout.dimensions - 1;
     let fits = match Flags {
         0 => layout.fits(MAX_ARRAY[more_dimensions]) || (more_dimensions == 2 && layout.fits(MAX_ARRAY[3])),
         _ => layout.fits(MAX_SURFACE[more_dimensions]),
     };
     ensure(fits && (Height > 0 || Depth == 0), INVALID_VALUE)?;
-    let (device, bytes) = (sim.contexts[&context].device, layout.span());
+    let (device, bytes) = (sim.contexts[&context].device, layout.charge());
     sim.make_room(device, bytes);
     sim.devices[device].free_bytes =
         sim.devices[device].free_bytes.checked_sub(bytes).ok_or(OUT_OF_MEMORY)?;
-    let (handle, storage) = (sim.new_handle(), Storage::device(bytes));
+    let (handle, storage) = (sim.new_handle(), Storage::device(layout.span()));
     let _tracked = sim.observers.track(ResourceKind::Array, bytes, Some(device));
     sim.arrays
         .insert(handle, CudaArray { context, device, description: *description, layout, storage, _tracked });
@@ -95,9 +95,7 @@ pub(crate) fn cuArrayGetDescriptor_v2(
     array: CUarray,
 ) -> Status {
     sim.current_or_none()?;
-    let CUDA_ARRAY3D_DESCRIPTOR { Width, Height, Depth, Format, NumChannels, .. } =
-        sim.array(array)?.description;
-    ensure(Depth == 0, INVALID_VALUE)?;
+    let CUDA_ARRAY3D_DESCRIPTOR { Width, Height, Format, NumChannels, .. } = sim.array(array)?.description;
     out.set(CUDA_ARRAY_DESCRIPTOR { Width, Height, Format, NumChannels })
 }
 

@@ -41,7 +41,15 @@ impl Sim {
         let reach = corner.checked_add(span).ok_or(INVALID_VALUE)?;
         if let Some(array) = end.array {
             let storage = self.arrays[&array].storage.clone();
-            return Ok(Place { storage, offset: corner, span, pitch, rows, kind: Some(Kind::Plain) });
+            return Ok(Place {
+                storage,
+                offset: corner,
+                span,
+                pitch,
+                rows,
+                kind: Some(Kind::Plain),
+                is_array: true,
+            });
         }
         if end.on_device || DEVICE_ADDRESSES.contains(&address) || self.allocation(address).is_ok() {
             let (_, memory) = self.allocation(address)?;
@@ -56,6 +64,7 @@ impl Sim {
                 pitch,
                 rows,
                 kind: Some(memory.kind),
+                is_array: false,
             });
         }
         ensure(address != 0 && address.checked_add(reach as u64).is_some(), INVALID_VALUE)?;
@@ -66,6 +75,7 @@ impl Sim {
             pitch,
             rows,
             kind: None,
+            is_array: false,
         })
     }
 

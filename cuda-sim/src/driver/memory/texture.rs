@@ -1,4 +1,7 @@
 //! Texture and surface objects. Destroying one waits for nothing, and a kernel that uses it afterwards faults.
+//!
+//! The real driver accepts some descriptions that its documentation rules out, and this refuses them: memory that is
+//! not there, rows that overlap, the linear filter on integers, and a surface over an array that was not made for one.
 
 use crate::driver::objects::array::Layout;
 use crate::driver::objects::limits::{
@@ -17,20 +20,22 @@ impl Sim {
             unsafe { (&resource.res.array, &resource.res.linear, &resource.res.pitch2D) };
         let (address, layout) = match resource.resType {
             CUresourcetype::CU_RESOURCE_TYPE_ARRAY => {
+                ensure(!array.hArray.is_null(), INVALID_VALUE)?;
                 let found = self.array(array.hArray)?;
-                ensure(found.context == context, INVALID_VALUE)?;
+                ensure(found.context == context, PEER_ACCESS_NOT_ENABLED)?;
                 return Ok((Source::Array(Handle::of(array.hArray)), found.layout));
             }
             CUresourcetype::CU_RESOURCE_TYPE_LINEAR => {
-                let one = self.layout(row.format, row.numChannels, [1; 3])?;
+                let one = self.layout(row.format, row.numChannels, [1, 0, 0])?;
                 let layout = Layout { extent: [row.sizeInBytes / one.element_bytes(), 1, 1], ..one };
                 ensure(layout.fits([MAX_LINEAR_TEXTURE, 1, 1]), INVALID_VALUE)?;
                 (row.devPtr, layout)
             }
             CUresourcetype::CU_RESOURCE_TYPE_PITCH2D => {
-                let dense = self.layout(rows.format, rows.numChannels, [rows.width, rows.height, 1])?;
+                let dense = self.layout(rows.format, rows.numChannels, [rows.width, rows.height, 0])?;
                 let ([width, height, widest], pitch) = (MAX_PITCHED_TEXTURE, rows.pitchInBytes);
-                let is_good = dense.fits([width, height, 1])
+                let is_good = rows.height > 0
+                    && dense.fits([width, height, 1])
                     && (dense.pitch..=widest as usize).contains(&pitch)
                     && pitch.is_multiple_of(TEXTURE_PITCH_ALIGNMENT as usize);
                 ensure(is_good, INVALID_VALUE)?;
@@ -49,6 +54,7 @@ impl Sim {
     /// Makes a texture, or without `sampling` a surface.
     fn add_texture(&mut self, resource: &CUDA_RESOURCE_DESC, sampling: Option<Sampling>) -> Status<u64> {
         let context = self.current()?;
+        self.refuse_during_capture()?;
         let (memory, layout) = self.source(resource, context)?;
         let kind = match (&sampling, memory) {
             (Some(sampling), _) => match sampling.check(layout.channel) {
@@ -82,6 +88,7 @@ impl Sim {
 
     fn destroy_texture(&mut self, object: u64, is_surface: bool) -> Status {
         let (context, handle) = (self.current()?, Handle::of(object as *mut c_void));
+        self.refuse_during_capture()?;
         if object != 0 {
             self.texture(object, is_surface)?;
             self.textures.remove(&handle);

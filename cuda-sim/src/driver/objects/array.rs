@@ -20,13 +20,14 @@ pub(crate) struct CudaArray {
 pub(crate) struct Layout {
     pub channel: Channel,
     pub channels: usize,
+    pub dimensions: usize,
     /// In elements, and 1 beyond the dimensions.
     pub extent: [usize; 3],
     pub pitch: usize,
 }
 
 impl Layout {
-    /// Rows with no gaps. It fails if the format is not one of those that are modelled.
+    /// Rows with no gaps. `extent` has 0 for a dimension that is absent. It fails if the format is not one of those that are modelled.
     pub fn dense(format: CUarray_format, channels: c_uint, extent: [usize; 3]) -> Status<Self> {
         let channel = match format {
             CUarray_format::CU_AD_FORMAT_UNSIGNED_INT8 => Channel::U8,
@@ -42,8 +43,16 @@ impl Layout {
             _ => return Err(INVALID_VALUE),
         };
         ensure(matches!(channels, 1 | 2 | 4), INVALID_VALUE)?;
-        let channels = channels as usize;
-        Ok(Self { channel, channels, extent, pitch: extent[0].saturating_mul(channel.bytes() * channels) })
+        let (channels, [width, height, depth]) = (channels as usize, extent);
+        let dimensions = 1 + usize::from(height > 0) + usize::from(depth > 0);
+        let extent = [width, height.max(1), depth.max(1)];
+        Ok(Self {
+            channel,
+            channels,
+            dimensions,
+            extent,
+            pitch: extent[0].saturating_mul(channel.bytes() * channels),
+        })
     }
 
     pub fn element_bytes(self) -> usize {
@@ -61,11 +70,20 @@ impl Layout {
         (height * depth - 1) * self.pitch + width * self.element_bytes()
     }
 
+    /// The device memory that an array takes: rows of whole 64 bytes, in whole tiles of up to 128 rows or 16 slices.
+    pub fn charge(self) -> usize {
+        let tiled =
+            |len: usize, least, most| len.next_multiple_of(len.next_power_of_two().clamp(least, most));
+        let rows = tiled(self.extent[1], 8, if self.dimensions == 3 { 8 } else { 128 });
+        self.pitch.next_multiple_of(64) * rows * tiled(self.extent[2], 1, 16)
+    }
+
     pub fn at(self, host: *mut u8) -> Texels {
         Texels {
             host,
             channel: self.channel,
             channels: self.channels,
+            dimensions: self.dimensions,
             extent: self.extent,
             pitch: self.pitch,
         }

@@ -31,7 +31,7 @@ pub(crate) enum Source {
 
 pub(crate) struct Sampling {
     pub description: CUDA_TEXTURE_DESC,
-    /// The texture is one row of plain memory. It is not filtered, and has zeros around it.
+    /// The texture is one row of plain memory. It is read by index, so the modes do not matter.
     pub is_row: bool,
 }
 
@@ -62,7 +62,6 @@ impl Sampling {
         let normalized_coordinates =
             !self.is_row && self.description.flags & CU_TRSF_NORMALIZED_COORDINATES != 0;
         let mode = |given| match given {
-            _ if self.is_row => AddressMode::Border,
             CUaddress_mode::CU_TR_ADDRESS_MODE_BORDER => AddressMode::Border,
             CUaddress_mode::CU_TR_ADDRESS_MODE_WRAP if normalized_coordinates => AddressMode::Wrap,
             CUaddress_mode::CU_TR_ADDRESS_MODE_MIRROR if normalized_coordinates => AddressMode::Mirror,
@@ -70,11 +69,12 @@ impl Sampling {
         };
         cuda_ptx::Texture {
             texels,
+            is_row: self.is_row,
             address: self.description.addressMode.map(mode),
             linear: self.is_linear(),
             normalized_coordinates,
             normalized_values: self.normalizes(texels.channel),
-            border: if self.is_row { [0; 4] } else { self.description.borderColor.map(f32::to_bits) },
+            border: self.description.borderColor.map(f32::to_bits),
         }
     }
 }

@@ -7,7 +7,7 @@ use crate::driver::prelude::*;
 use crate::probe::Observers;
 
 /// The size of a copy or a memset: `depth` slices of `height` rows of `width` bytes.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, PartialEq)]
 pub(crate) struct Extent {
     pub width: usize,
     pub height: usize,
@@ -102,6 +102,7 @@ pub(crate) struct Place {
     pub rows: usize,
     /// `None` for pageable host memory.
     pub kind: Option<Kind>,
+    pub is_array: bool,
 }
 
 impl Place {
@@ -135,6 +136,19 @@ impl Transfer {
         if self.staged { self.from.span } else { 0 }
     }
 
+    pub fn has_array(&self) -> bool {
+        self.to.is_array || self.from.is_array
+    }
+
+    pub fn is_same(&self, other: &Self) -> bool {
+        let key = |place: &Place| {
+            // Each copy has a storage of its own for the program's memory.
+            let storage = place.kind.map(|_| Arc::as_ptr(&place.storage));
+            (storage, place.offset, place.pitch, place.rows)
+        };
+        self.extent == other.extent && key(&self.to) == key(&other.to) && key(&self.from) == key(&other.from)
+    }
+
     pub fn uses_pinned_memory(&self) -> bool {
         [&self.to, &self.from].iter().any(|place| place.kind.is_some_and(Kind::is_host))
     }
@@ -157,7 +171,15 @@ impl Transfer {
     pub fn stage(self, observers: &Observers) -> Status<Self> {
         let Extent { width: pitch, height: rows, depth } = self.extent;
         let span = pitch * rows * depth;
-        let buffer = Place { storage: Storage::device(span), offset: 0, span, pitch, rows, kind: None };
+        let buffer = Place {
+            storage: Storage::device(span),
+            offset: 0,
+            span,
+            pitch,
+            rows,
+            kind: None,
+            is_array: false,
+        };
         Self { to: buffer.clone(), ..self.clone() }.run(observers)?;
         Ok(Self { from: buffer, staged: true, ..self })
     }

@@ -26,7 +26,7 @@ impl State {
     /// Releases an array at once, if `handle` is one. `how` is as for [`note_end`](Self::note_end).
     pub fn remove_array(&mut self, handle: Handle, how: &'static str) {
         let Some(array) = self.arrays.remove(&handle) else { return };
-        self.devices[array.device].free_bytes += array.storage.len();
+        self.devices[array.device].free_bytes += array.layout.charge();
         if let Some(context) = self.contexts.get_mut(&array.context) {
             context.objects.remove(&handle);
         }
