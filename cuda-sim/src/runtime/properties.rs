@@ -61,6 +61,13 @@ macro_rules! get_properties {
                 clusterLaunch: CLUSTER_LAUNCH,
                 ipcEventSupported: IPC_EVENT_SUPPORTED,
             }
+            let [row, rows, slices, deep] = limits::MAX_ARRAY.map(|limit| limit.map(u32::cast_signed));
+            (properties.maxTexture1D, properties.maxTexture2D) = (row[0], [rows[0], rows[1]]);
+            (properties.maxTexture3D, properties.maxTexture3DAlt) = (slices, deep);
+            properties.maxTexture2DLinear = limits::MAX_PITCHED_TEXTURE.map(u32::cast_signed);
+            let [row, rows, slices] = limits::MAX_SURFACE.map(|limit| limit.map(u32::cast_signed));
+            (properties.maxSurface1D, properties.maxSurface2D) = (row[0], [rows[0], rows[1]]);
+            properties.maxSurface3D = slices;
             out.set(properties)
         }
     };
@@ -105,7 +112,7 @@ pub(super) mod v12 {
     use cuda_sys::runtime::v12::{cudaDeviceProp, cudaMemoryType, cudaPointerAttributes};
 
     use crate::driver::api::DEVICE_NAME;
-    use crate::driver::objects::limits::{MAX_BLOCK, MAX_GRID};
+    use crate::driver::objects::limits::{self, MAX_BLOCK, MAX_GRID};
     use crate::driver::prelude::*;
     use crate::driver::state::Sim;
     pub(crate) use crate::runtime::stream::cudaEventElapsedTime as cudaEventElapsedTime_v2;
@@ -124,7 +131,7 @@ pub(super) mod v13 {
     use cuda_sys::runtime::v13::{cudaDeviceProp, cudaMemoryType, cudaPointerAttributes};
 
     use crate::driver::api::DEVICE_NAME;
-    use crate::driver::objects::limits::{MAX_BLOCK, MAX_GRID};
+    use crate::driver::objects::limits::{self, MAX_BLOCK, MAX_GRID};
     use crate::driver::prelude::*;
     use crate::driver::state::Sim;
 

@@ -16,6 +16,32 @@ fn a_bad_access_names_the_kernel_thread_address_and_line() {
 }
 
 #[test]
+fn textures_and_surfaces_fault_by_name_or_do_not_load() {
+    let four = "{%r1, %r2, %r3, %r4}";
+    for (body, kind, cause) in [
+        (
+            format!("tex.1d.v4.u32.s32 {four}|%p0, [%rd0, %r0];"),
+            IllegalAddress,
+            "0x700000000000 is no live texture",
+        ),
+        ("sust.b.1d.b32.trap [%rd0, {%r0}], %r0;".to_owned(), IllegalAddress, "is no live surface"),
+        (format!("tex.a1d.v4.u32.s32 {four}, [%rd0, {{%r0, %r0}}];"), Unsupported, "`tex.a1d.v4.u32.s32`"),
+        (format!("tex.1d.v4.f32.f32 {four}, [%rd0, %rd0, {{%r0}}];"), Unsupported, "`tex.1d.v4.f32.f32`"),
+        (format!("tex.1d.v4.f32.f32 {four}, [%rd0, {{%r0}}], %r0;"), Unsupported, "`tex.1d.v4.f32.f32`"),
+        ("sust.p.1d.b32.trap [%rd0, {%r0}], %r0;".to_owned(), Unsupported, "`sust.p.1d.b32.trap`"),
+    ] {
+        assert_faults(&kernel(&body), kind, &[cause, "line 6"]);
+    }
+    for (body, cause) in [
+        (format!("tex.3d.v4.u32.s32 {four}, [%rd0, {{%r0, %r0}}];"), "a vector of 4"),
+        (format!("tex.level.1d.v4.u32.s32 {four}, [%rd0, {{%r0}}];"), "a level is needed"),
+        ("suld.b.1d.b32.trap %r1, [%rd0];".to_owned(), "an object and its coordinates"),
+    ] {
+        assert_mentions(Program::parse(&kernel(&body), 13000).unwrap_err(), &[cause, "line 6"]);
+    }
+}
+
+#[test]
 fn every_space_is_checked() {
     for (body, kind, cause) in [
         ("ld.u32 %r1, [%rd0+2];", Misaligned, "global address 0x700000000002"),
