@@ -31,11 +31,8 @@ pub fn tests() -> Vec<Test> {
         })
         .needs("cuBLAS", crate::workflows::has_cublas),
         example("texture", &[], |output| {
-            assert_eq!(
-                output.stdout.lines().filter(|line| line.len() == 34 && line.contains('#')).count(),
-                16
-            );
-            assert_mentions(&output.stdout, &["all 1024 pixels match the CPU"]);
+            assert_eq!(output.stdout.lines().filter(|line| line.len() == 34).count(), 16);
+            assert_mentions(&output.stdout, &["*#%@%#*", "all 1024 pixels match the CPU"]);
         }),
         example("pipeline", &[], |output| {
             assert_mentions(
