@@ -14,7 +14,7 @@ use crate::support::{self, Test};
 /// A name, the format, the bytes of a channel, and the digest of the answers.
 const FORMATS: [(&str, CUarray_format, usize, &str); 9] = [
     ("f32", CUarray_format::CU_AD_FORMAT_FLOAT, 4, "fa9e8982"),
-    ("f16", CUarray_format::CU_AD_FORMAT_HALF, 2, "ef217be7"),
+    ("f16", CUarray_format::CU_AD_FORMAT_HALF, 2, "84977838"),
     ("u8", CUarray_format::CU_AD_FORMAT_UNSIGNED_INT8, 1, "7f719ffd"),
     ("i8", CUarray_format::CU_AD_FORMAT_SIGNED_INT8, 1, "7029e324"),
     ("u16", CUarray_format::CU_AD_FORMAT_UNSIGNED_INT16, 2, "a198e1f8"),
@@ -156,9 +156,13 @@ fn answers(module: &Module, seed: u64, case: Case) -> [Vec<[u32; 4]>; 2] {
     [points, values.read()]
 }
 
-/// How far the simulator's answers may be from a GPU's. No element is larger than 2.
+/// How far the simulator's answers may be from a GPU's.
 fn tolerance(case: Case) -> f32 {
-    if case.is_linear { 1.0 / 64.0 } else { 0.0 }
+    match (FORMATS[case.format].0, SHAPES[case.shape]) {
+        ("i8", _) if case.is_linear => 1.01 / 32767.0,
+        ("f16", [_, _, depth]) if case.is_linear && depth > 0 => 1e-6,
+        _ => 0.0,
+    }
 }
 
 fn check(format: usize) {

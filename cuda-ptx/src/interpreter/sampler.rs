@@ -3,12 +3,14 @@
 //! A coordinate becomes a *position*, in steps of 1/256 of an element. Its whole part picks the elements, and the
 //! rest gives their weights. Elements stay in their own format until they have been blended.
 
+use std::array;
+
 use super::float::{Format, Rounding};
 use super::texture::{AddressMode, Channel, Texture};
 
 /// The steps from one element to the next. The weights of a blend add up to as many.
 const STEPS: i64 = 256;
-/// The bits that a blend of floats keeps below the last of the largest operand.
+/// The bits that a blend of floats keeps below the last of the largest element in each slice.
 const GUARD_BITS: i32 = 4;
 
 #[derive(Clone, Copy)]
@@ -44,10 +46,9 @@ impl Texture {
         };
         if self.linear {
             let weights = weights(positions.map(|position| position.rem_euclid(STEPS)));
-            let corners: Vec<_> =
-                (0..8).filter(|&at| weights[at] > 0).map(|at| (corner(at), weights[at])).collect();
+            let corners = array::from_fn(|at| if weights[at] > 0 { corner(at) } else { [0; 4] });
             channels.for_each(|(channel, value)| {
-                *value = self.blend(corners.iter().map(|(element, weight)| (element[channel], *weight)));
+                *value = self.blend(corners.map(|element| element[channel]), weights)
             });
         } else {
             let nearest = corner(0);
@@ -117,8 +118,8 @@ impl Texture {
         }
     }
 
-    /// Blends the bits of one channel of some elements, each with its weight.
-    fn blend(&self, operands: impl Iterator<Item = (u32, i64)> + Clone) -> u32 {
+    /// Blends one channel of the corners. Those with no weight must be zeros.
+    fn blend(&self, corners: [u32; 8], weights: [i64; 8]) -> u32 {
         let channel = self.texels.channel;
         let (precision, least_exponent) = match channel {
             Channel::F32 => (24, -126),
@@ -126,21 +127,24 @@ impl Texture {
             _ => {
                 // The result has 16 bits, also for elements of 8.
                 let greatest = if channel.is_signed() { 0x7fff } else { 0xffff };
-                let sum: i64 = operands.map(|(bits, weight)| channel.integer(bits) * weight).sum();
+                let sum: i64 = (0..8).map(|at| channel.integer(corners[at]) * weights[at]).sum();
                 let divisor = channel.greatest() * STEPS;
                 return fraction((sum * greatest + divisor / 2).div_euclid(divisor), greatest);
             }
         };
-        let operands =
-            operands.map(|(bits, weight)| (f64::from(flush(f32::from_bits(self.widen(bits)))), weight));
+        let values = corners.map(|bits| f64::from(flush(f32::from_bits(self.widen(bits)))));
         let last_bit = |value: f64| {
             let exponent = (value.abs().to_bits() >> 52) as i32 - 1023;
             exponent.clamp(least_exponent, 127) + 1 - precision
         };
-        let largest = operands.clone().fold(0.0, |largest: f64, (value, _)| largest.max(value.abs()));
-        let unit = power_of_two(last_bit(largest) - GUARD_BITS);
-        let sum = operands.fold(-0.0, |sum, (value, weight)| sum + (value / unit).trunc() * weight as f64);
-        let blend = sum * unit / STEPS as f64;
+        let mut blend = -0.0;
+        for (slice, weights) in values.chunks(4).zip(weights.chunks(4)) {
+            let largest = slice.iter().fold(0.0, |largest: f64, value| largest.max(value.abs()));
+            let unit = power_of_two(last_bit(largest) - GUARD_BITS);
+            for (value, &weight) in slice.iter().zip(weights).filter(|(_, weight)| **weight > 0) {
+                blend += (value / unit).trunc() * unit * weight as f64 / STEPS as f64;
+            }
+        }
         let unit = power_of_two(last_bit(blend));
         if blend.is_nan() { 0x7fff_ffff } else { flush(((blend / unit).round() * unit) as f32).to_bits() }
     }

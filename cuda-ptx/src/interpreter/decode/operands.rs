@@ -108,7 +108,7 @@ impl<'a> Decoder<'a> {
             Operand::Vector(ref elements) if elements.len() == 1 => {
                 self.fitting_source(&elements[0], ty, fit)
             }
-            Operand::Opaque => Err(Refusal::Unsupported),
+            Operand::Opaque | Operand::Texel(_) => Err(Refusal::Unsupported),
             _ => invalid("an operand must be a register, a constant or a variable"),
         }
     }

@@ -3,7 +3,8 @@
 //! Memory of every kind is an entry in one table, keyed by its address. [`allocate`] adds the entries, and
 //! [`host_memory`], [`pool`], [`captured`] and [`ipc`] build their kinds of memory on it. [`copy`] and [`fill`] check
 //! their ranges against that table during the call, queue the work on a stream, and wait only where the real driver
-//! does. [`virtual_memory`] adds an entry for each mapping. An [`array`] has no address, and so a table of its own; a [`texture`] describes either sort of memory.
+//! does. [`virtual_memory`] adds an entry for each mapping. An [`mod@array`] has no address, and so a table of its
+//! own; a [`texture`] describes either sort of memory.
 
 pub(crate) mod allocate;
 pub(crate) mod array;
