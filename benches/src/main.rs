@@ -29,7 +29,7 @@ struct Rig {
 type Failure = Box<dyn std::error::Error>;
 type Section = fn(&Rig) -> Result<(), Failure>;
 
-const SECTIONS: [(&str, Section); 21] = [
+const SECTIONS: [(&str, Section); 22] = [
     ("ops", workloads::ops),
     ("decode", workloads::decode),
     ("small", copies::small_downloads),

@@ -4,8 +4,6 @@ use std::ffi::c_void;
 use std::sync::Once;
 
 use crate::error::{Bytes, Error, ErrorKind, Result};
-#[cfg(unix)]
-use crate::ffi::Raw;
 
 /// Keeps the shared library that holds this crate loaded for good, because code that we do not control is
 /// about to get one of its functions to call later. In an executable it changes nothing.
@@ -18,55 +16,17 @@ pub(crate) fn stay_loaded() {
     }
 }
 
-/// Keeps that library loaded while threads of ours run its code. On Windows it stays for good.
-pub(crate) struct KeepLoaded(#[cfg(unix)] Raw<c_void>);
-
-#[cfg(unix)]
-impl KeepLoaded {
-    pub(crate) fn new() -> Self {
-        Self(Raw(reopen(stay_loaded as *const c_void, 0)))
-    }
-}
-
-#[cfg(windows)]
-impl KeepLoaded {
-    pub(crate) fn new() -> Self {
-        stay_loaded();
-        Self()
-    }
-}
-
-#[cfg(unix)]
-impl Drop for KeepLoaded {
-    fn drop(&mut self) {
-        if !self.0.0.is_null() {
-            // SAFETY: the handle is ours. Whatever has called into the library holds it too.
-            unsafe { libc::dlclose(self.0.0) };
-        }
-    }
-}
-
 #[cfg(unix)]
 fn keep_library_of(address: *const c_void) {
-    reopen(address, libc::RTLD_NODELETE);
-}
-
-/// A new handle of the shared library that holds `address`, or null.
-#[cfg(unix)]
-fn reopen(address: *const c_void, flags: libc::c_int) -> *mut c_void {
     // SAFETY: zeros are a valid `Dl_info`, and its name is the loader's own string. The library is loaded
     // already, so no initialiser runs.
     unsafe {
         let mut library: libc::Dl_info = std::mem::zeroed();
-        if libc::dladdr(address, &raw mut library) == 0 {
-            return std::ptr::null_mut();
-        }
-        let handle = libc::dlopen(library.dli_fname, libc::RTLD_LAZY | libc::RTLD_NOLOAD | flags);
-        if handle.is_null() {
+        let flags = libc::RTLD_LAZY | libc::RTLD_NOLOAD | libc::RTLD_NODELETE;
+        if libc::dladdr(address, &raw mut library) != 0 && libc::dlopen(library.dli_fname, flags).is_null() {
             // It is the executable. Other code must not find that error later.
             libc::dlerror();
         }
-        handle
     }
 }
 

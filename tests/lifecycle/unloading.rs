@@ -19,6 +19,7 @@ pub fn tests() -> Vec<Test> {
     let tests = [
         test(a_tidy_library_is_really_unloaded),
         test(a_library_stays_only_while_it_has_copy_threads).env("CUDA_WRAP_COPY_THREADS", "3"),
+        test(an_initialiser_can_stage_a_copy).env("CUDA_WRAP_COPY_THREADS", "3"),
         test(a_pending_callback_still_runs),
         test(a_pending_future_is_still_woken),
         test(forgotten_guards_take_one_thread_key_in_all),
@@ -32,8 +33,16 @@ fn path() -> PathBuf {
 
 fn open(flags: i32) -> *mut c_void {
     let path = CString::new(path().into_os_string().into_vec()).unwrap();
-    // SAFETY: the library has no initialiser of its own.
+    // SAFETY: the library's initialiser does nothing that a test has not asked for.
     unsafe { libc::dlopen(path.as_ptr(), libc::RTLD_NOW | flags) }
+}
+
+/// # Safety
+///
+/// `name` is a C string.
+unsafe extern "C" fn resolve(name: *const c_char) -> *const c_void {
+    // SAFETY: the caller's promise.
+    LIBRARY.symbol(unsafe { CStr::from_ptr(name) }).map_or(ptr::null(), |address| address.as_ptr())
 }
 
 /// Loads the library, has `call` call its function `name` on a thread that then ends, and unloads it.
@@ -42,13 +51,6 @@ fn open(flags: i32) -> *mut c_void {
 ///
 /// `F` is the type of that function.
 unsafe fn with_library<F: Send>(name: &CStr, call: impl FnOnce(F) -> bool + Send) {
-    /// # Safety
-    ///
-    /// `name` is a C string.
-    unsafe extern "C" fn resolve(name: *const c_char) -> *const c_void {
-        // SAFETY: the caller's promise.
-        LIBRARY.symbol(unsafe { CStr::from_ptr(name) }).map_or(ptr::null(), |address| address.as_ptr())
-    }
     type UseDriver = unsafe extern "C" fn(unsafe extern "C" fn(*const c_char) -> *const c_void);
     let library = NonNull::new(open(0)).expect("the library loads").as_ptr();
     // SAFETY: the caller's promise, and the library is open until its functions have returned.
@@ -70,11 +72,24 @@ fn a_tidy_library_is_really_unloaded() {
 
 fn a_library_stays_only_while_it_has_copy_threads() {
     let _kept_active = primary();
-    for (name, stays) in [(c"stage", false), (c"stage_and_forget", true)] {
+    for (name, stays) in [(c"stage", false), (c"stage_and_keep", true)] {
         // SAFETY: this is the function's type.
         unsafe { with_library(name, |stage: extern "C" fn() -> bool| stage()) };
         assert_eq!(!open(libc::RTLD_NOLOAD).is_null(), stays, "{name:?}");
     }
+}
+
+fn an_initialiser_can_stage_a_copy() {
+    let _kept_active = primary().upload(&[1]).unwrap();
+    // SAFETY: no other thread reads the environment, and this is the function's type.
+    unsafe {
+        std::env::set_var("STAGE_AT_LOAD", (resolve as *const () as usize).to_string());
+        with_library(c"tidy", |tidy: extern "C" fn() -> bool| tidy());
+    }
+    assert!(
+        !open(libc::RTLD_NOLOAD).is_null(),
+        "its threads could not start, so nobody waited for their end"
+    );
 }
 
 fn a_pending_callback_still_runs() {

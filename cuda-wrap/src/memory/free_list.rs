@@ -23,12 +23,10 @@ use cuda_sys::driver::CUdeviceptr;
 use super::pool::Pool;
 use super::reserves::Reserves;
 use super::{Allocation, Backing, Memory, pooled};
-use crate::cleanup::{
-    Hold, Owned, Release, Resource, ResourceKind, Retained, first_error, not_released, report,
-};
+use crate::cleanup::{Owned, Release, Resource, ResourceKind, Retained, first_error, not_released, report};
 use crate::context::{Context, beside_capture};
 use crate::device;
-use crate::error::Result;
+use crate::error::{Error, Result};
 use crate::process::{self, lock};
 use crate::stream::{Access, Attachment, Dependency, History, Service, Stream, Timeline};
 
@@ -63,6 +61,12 @@ pub(super) struct Blocks {
 impl Blocks {
     pub(super) fn bytes(&self) -> usize {
         self.bytes.load(Relaxed)
+    }
+
+    /// Runs `work` while no block comes or goes.
+    pub(super) fn while_still(&self, work: impl FnOnce()) {
+        let _queue = lock(&self.queue);
+        work();
     }
 }
 
@@ -134,12 +138,10 @@ fn put(mut memory: Memory) -> Option<()> {
     if *given_up.get_mut() {
         return None;
     }
-    let _hold = Hold::new();
-    match context.identity().check_alive() {
-        Ok(()) => {}
-        // The release finds this too, and reports it.
-        Err(error) if error.is_stale() => return None,
-        Err(error) => report(&not_released(error, history.about, false)),
+    // If the memory does not go on the list, its release asks again and reports the answer.
+    let (alive, about) = (context.identity().check_alive(), history.about);
+    if alive.as_ref().is_err_and(Error::is_stale) {
+        return None;
     }
     // A stream of ours frees in its own order, and so after work that was never counted too. A count that no event
     // covers yet stands for that.
@@ -155,7 +157,7 @@ fn put(mut memory: Memory) -> Option<()> {
     // These may hold the last handle of a stream, so they drop after the lock, and before the context.
     let context = context.clone();
     let (_stream, _history);
-    let (pool, bytes) = (Reserves::of(&context).existing_pool()?, history.about.bytes());
+    let (pool, bytes) = (Reserves::of(&context).existing_pool()?, about.bytes());
     let mut queue = lock(&pool.blocks.queue);
     if list.is_closed.load(Relaxed) || queue.len() >= MOST_BLOCKS || pool.blocks.bytes() + bytes > pool.keep()
     {
@@ -164,7 +166,7 @@ fn put(mut memory: Memory) -> Option<()> {
     if keeps_history {
         _stream = history.sole_entry().and_then(|(_, retained)| retained.and_then(Retained::pause));
     } else {
-        _history = mem::replace(history, History::new(history.context, history.about));
+        _history = mem::replace(history, History::new(history.context, about));
     }
     let list = list.id();
     owned.reservation = None;
@@ -172,7 +174,7 @@ fn put(mut memory: Memory) -> Option<()> {
     pool.blocks.bytes.store(pool.blocks.bytes() + bytes, Relaxed);
     queue.push_back(Block { memory, bytes, list, count });
     drop(queue);
-    pool.adjust().inspect_err(report).ok()
+    first_error(alive, pool.adjust()).map_err(|error| report(&not_released(error, about, false))).ok()
 }
 
 impl Attachment for FreeList {

@@ -94,7 +94,7 @@ impl Pool {
         let address =
             fetch(|address| unsafe { checked::cuMemAllocFromPoolAsync(address, bytes, self.raw.0, stream) })?;
         self.allocated.fetch_add(bytes, Relaxed);
-        self.note_peak();
+        self.blocks.while_still(|| self.note_peak());
         Ok(address)
     }
 
@@ -103,7 +103,7 @@ impl Pool {
         self.allocated.load(Relaxed).saturating_sub(self.blocks.bytes())
     }
 
-    /// Call this after a buffer has got memory.
+    /// Call this after a buffer has got memory, with the blocks locked.
     pub(super) fn note_peak(&self) {
         let used = self.used();
         if used > self.peak_used.load(Relaxed) {
@@ -180,7 +180,7 @@ impl Pool {
     }
 
     pub(super) fn reset_peaks(&self) -> Result<()> {
-        self.peak_used.store(self.used(), Relaxed);
+        self.blocks.while_still(|| self.peak_used.store(self.used(), Relaxed));
         self.set(CUmemPool_attribute::CU_MEMPOOL_ATTR_RESERVED_MEM_HIGH, 0)
     }
 

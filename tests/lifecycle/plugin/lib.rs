@@ -4,10 +4,11 @@ use std::ffi::{c_char, c_void};
 use std::mem;
 use std::pin::Pin;
 use std::sync::Arc;
+use std::sync::Mutex;
 use std::task::{Context, Wake, Waker};
 
 use cuda_wrap::cuda_sys::driver::LIBRARY;
-use cuda_wrap::{Device, Result};
+use cuda_wrap::{Buffer, Device, Result};
 
 /// Has this copy take the driver's functions from its host.
 ///
@@ -35,11 +36,36 @@ pub extern "C" fn stage() -> bool {
     succeeds(|| Device::get(0)?.primary_context()?.upload(&vec![1_u8; 16 << 20]).map(drop))
 }
 
-/// Like `stage`, but keeps its context, and so the threads.
+/// Like `stage`, but keeps its context, and so the threads, until an exit handler drops it.
 #[unsafe(no_mangle)]
-pub extern "C" fn stage_and_forget() -> bool {
-    succeeds(|| Device::get(0)?.primary_context()?.upload(&vec![1_u8; 16 << 20]).map(mem::forget))
+pub extern "C" fn stage_and_keep() -> bool {
+    static KEPT: Mutex<Option<Buffer<u8>>> = Mutex::new(None);
+    extern "C" fn at_exit() {
+        drop(KEPT.lock().unwrap().take());
+    }
+    succeeds(|| {
+        *KEPT.lock().unwrap() = Some(Device::get(0)?.primary_context()?.upload(&vec![1_u8; 16 << 20])?);
+        // SAFETY: the handler does not unwind.
+        unsafe { libc::atexit(at_exit) };
+        Ok(())
+    })
 }
+
+/// Runs `stage` under the loader's lock, if the host has put the address of its resolver in `STAGE_AT_LOAD`.
+#[cfg(target_os = "linux")]
+#[used]
+#[unsafe(link_section = ".init_array")]
+static INITIALISER: extern "C" fn() = {
+    extern "C" fn at_load() {
+        type Resolve = unsafe extern "C" fn(*const c_char) -> *const c_void;
+        if let Ok(address) = std::env::var("STAGE_AT_LOAD") {
+            // SAFETY: the host's promise.
+            unsafe { use_driver(mem::transmute::<usize, Resolve>(address.parse().unwrap())) };
+            assert!(stage());
+        }
+    }
+    at_load
+};
 
 /// Adds a callback that calls `later` to a stream of the host's.
 ///

@@ -2,18 +2,25 @@
 //!
 //! A copy offers its work and a number of seats. A helper that wakes takes a seat if one is left, and otherwise
 //! sleeps again. So a copy waits only for the helpers that have joined it, never for one to wake.
+//!
+//! This code may be in a shared library that its host unloads. glibc keeps a library loaded while a thread has a
+//! thread-local of it to destroy. So each helper makes one before the copy that hired it goes on, and is joined when the
+//! context is released.
 
 use std::mem;
 use std::sync::atomic::AtomicUsize;
 use std::sync::atomic::Ordering::{Acquire, Relaxed, Release};
 use std::sync::{Arc, Condvar, Mutex, MutexGuard, PoisonError};
 use std::thread::{self, JoinHandle};
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
+use crate::os;
 use crate::process::lock;
 
 /// How many helpers a thread wakes. One that woke them all would be late for its own work.
 const FAN_OUT: usize = 3;
+/// A thread cannot start while another holds the loader's lock, as a library's initialiser that copies does.
+const START_WITHIN: Duration = Duration::from_secs(1);
 /// A thread with nothing to do yields this often, for about a millisecond, and then sleeps.
 const YIELDS: u32 = 2000;
 
@@ -21,6 +28,8 @@ const YIELDS: u32 = 2000;
 pub(super) struct Crew {
     board: Arc<Board>,
     helpers: Vec<JoinHandle<()>>,
+    /// The library stays loaded for good, and the helpers are never waited for.
+    is_detached: bool,
 }
 
 #[derive(Default)]
@@ -29,6 +38,7 @@ struct Board {
     changed: Condvar,
     /// The helpers that are inside the work. It rises only under the lock, while the work is on offer.
     seated: AtomicUsize,
+    started: AtomicUsize,
 }
 
 #[derive(Default)]
@@ -46,12 +56,23 @@ impl Crew {
     fn hire(&mut self, wanted: usize) {
         while self.helpers.len() < wanted {
             let board = self.board.clone();
-            let Ok(helper) =
-                thread::Builder::new().name("cuda-wrap copy".into()).spawn(move || board.serve())
-            else {
+            let Ok(helper) = thread::Builder::new().name("cuda-wrap copy".into()).spawn(move || {
+                thread_local!(static KEEPS_LOADED: Box<()> = Box::default());
+                KEEPS_LOADED.with(|_| board.started.fetch_add(1, Release));
+                board.serve();
+            }) else {
                 break;
             };
             self.helpers.push(helper);
+        }
+        let (mut since, mut idle) = (None, 0);
+        while !self.is_detached && (cfg!(windows) || self.board.started.load(Acquire) < self.helpers.len()) {
+            // Windows has no such rule, and drops thread-locals under its loader's lock, where a join never ends.
+            if cfg!(windows) || since.get_or_insert_with(Instant::now).elapsed() > START_WITHIN {
+                os::stay_loaded();
+                self.is_detached = true;
+            }
+            idle = pause(idle);
         }
     }
 
@@ -116,8 +137,7 @@ impl Drop for Crew {
     fn drop(&mut self) {
         lock(&self.board.offer).dismissed = true;
         self.board.changed.notify_all();
-        // They must have left this code, which its host may unload.
-        self.helpers.drain(..).for_each(|helper| _ = helper.join());
+        self.helpers.drain(..).filter(|_| !self.is_detached).for_each(|helper| _ = helper.join());
     }
 }
 

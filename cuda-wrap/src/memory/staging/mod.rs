@@ -17,7 +17,6 @@ use super::attributes::PointerAttributes;
 use crate::cleanup::{Resource, ResourceKind};
 use crate::context::Context;
 use crate::error::Result;
-use crate::os::KeepLoaded;
 use crate::process::lock;
 use crate::stream::{Service, Stream};
 use crate::{checked, device};
@@ -117,10 +116,6 @@ unsafe fn stage(
     let (staging, is_large) = (context.state::<Staging>(), bytes >= LARGE);
     if threads == 0 || !is_large && (threads == 1 || !staging.medium_copies.is_over()) {
         return Ok(false);
-    }
-    if staging.code.get().is_none() {
-        // It takes the loader's lock, so no other may be held: a library's initialiser may hold that one and come here.
-        _ = staging.code.set(KeepLoaded::new());
     }
     let turn = if is_large { Some(lock(&staging.turn)) } else { staging.turn.try_lock().ok() };
     let Some(mut turn) = turn else { return Ok(false) };

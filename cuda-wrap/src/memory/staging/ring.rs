@@ -1,6 +1,6 @@
 //! The pinned memory that a context's staged copies go through.
 
-use std::sync::{Mutex, OnceLock};
+use std::sync::Mutex;
 
 use cuda_sys::driver::CUresult;
 
@@ -11,7 +11,6 @@ use crate::context::ContextState;
 use crate::error::Result;
 use crate::ffi::{Raw, fetch};
 use crate::memory::warm_up::WarmUp;
-use crate::os::KeepLoaded;
 use crate::process::lock;
 
 /// The ring grows by blocks, because freeing pinned memory for a larger one would wait for the whole device.
@@ -47,8 +46,6 @@ impl Ring {
 pub(super) struct Staging {
     pub(super) turn: Mutex<(Ring, Crew)>,
     pub(super) medium_copies: WarmUp,
-    /// For the crew's threads, so it is dropped after them.
-    pub(super) code: OnceLock<KeepLoaded>,
 }
 
 impl ContextState for Staging {
