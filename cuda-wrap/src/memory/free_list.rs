@@ -26,7 +26,7 @@ use super::{Allocation, Backing, Memory, pooled};
 use crate::cleanup::{Owned, Release, Resource, ResourceKind, Retained, first_error, not_released, report};
 use crate::context::{Context, beside_capture};
 use crate::device;
-use crate::error::{Error, Result};
+use crate::error::Result;
 use crate::process::{self, lock};
 use crate::stream::{Access, Attachment, Dependency, History, Service, Stream, Timeline};
 
@@ -138,11 +138,6 @@ fn put(mut memory: Memory) -> Option<()> {
     if *given_up.get_mut() {
         return None;
     }
-    // If the memory does not go on the list, its release asks again and reports the answer.
-    let (alive, about) = (context.identity().check_alive(), history.about);
-    if alive.as_ref().is_err_and(Error::is_stale) {
-        return None;
-    }
     // A stream of ours frees in its own order, and so after work that was never counted too. A count that no event
     // covers yet stands for that.
     let count_of = |home: &Timeline| home.seen() + u64::from(home.queue.is_owned());
@@ -154,6 +149,12 @@ fn put(mut memory: Memory) -> Option<()> {
             (count_of(&home), false)
         }
     };
+    let about = history.about;
+    let report_for_buffer = |error| report(&not_released(error, about, false));
+    match context.identity().check_alive() {
+        Err(error) if error.is_stale() => return None,
+        alive => alive.unwrap_or_else(report_for_buffer),
+    }
     // These may hold the last handle of a stream, so they drop after the lock, and before the context.
     let context = context.clone();
     let (_stream, _history);
@@ -174,7 +175,7 @@ fn put(mut memory: Memory) -> Option<()> {
     pool.blocks.bytes.store(pool.blocks.bytes() + bytes, Relaxed);
     queue.push_back(Block { memory, bytes, list, count });
     drop(queue);
-    first_error(alive, pool.adjust()).map_err(|error| report(&not_released(error, about, false))).ok()
+    pool.adjust().map_err(report_for_buffer).ok()
 }
 
 impl Attachment for FreeList {
