@@ -88,33 +88,40 @@ pub fn threads(rig: &Rig) -> Result<(), Failure> {
 }
 
 /// Shows what the pool's `REUSE_*` attributes cost raw calls in time and save in memory; ours has them on. No size
-/// repeats on a stream, so no allocation comes from a free list.
+/// repeats on a stream, so no allocation comes from a free list. Each side has a context of its own, since its frees
+/// would slow the other's pool.
 pub fn many_streams(rig: &Rig) -> Result<(), Failure> {
     const WAYS: [Attribute; 3] = [
         Attribute::CU_MEMPOOL_ATTR_REUSE_FOLLOW_EVENT_DEPENDENCIES,
         Attribute::CU_MEMPOOL_ATTR_REUSE_ALLOW_OPPORTUNISTIC,
         Attribute::CU_MEMPOOL_ATTR_REUSE_ALLOW_INTERNAL_DEPENDENCIES,
     ];
-    let streams = (0..1000).map(|_| rig.context.stream()).collect::<Result<Vec<_>, _>>()?;
-    let in_turn = |round: &mut usize, allocate: &dyn Fn(&Stream, usize)| {
+    let lanes = || -> Result<Vec<Stream>, Failure> {
+        let context = rig.context.device().create_context()?;
+        Ok((0..1000).map(|_| context.stream()).collect::<Result<_, _>>()?)
+    };
+    let in_turn = |streams: &[Stream], round: &mut usize, allocate: &dyn Fn(&Stream, usize)| {
+        let _current = streams[0].context().push().unwrap();
         *round += 1;
         streams.iter().for_each(|stream| allocate(stream, MIB + 256 * *round));
-        rig.context.synchronize().unwrap();
+        streams[0].context().synchronize().unwrap();
     };
-    rig.context.trim_pool().and_then(|()| rig.context.reset_pool_peaks())?;
-    let (mut our_round, mut raw_round) = (0, 0);
+    let (our_streams, raw_streams, mut our_round, mut raw_round) = (lanes()?, lanes()?, 0, 0);
     for (name, off) in [("on", 0..0), ("off", 0..3)] {
         let pool = Pool::new()?.without(&WAYS[off])?;
+        let ours = |stream: &Stream, bytes| drop(stream.zeros::<u8>(bytes).unwrap());
         // SAFETY: the stream is of the current context.
         let floor =
             |stream: &Stream, bytes| unsafe { pool.with_zeros(&rig.raw, stream.as_raw(), bytes, drop) };
-        let mut ours = || in_turn(&mut our_round, &|stream, bytes| drop(stream.zeros::<u8>(bytes).unwrap()));
-        let mut floor = || in_turn(&mut raw_round, &floor);
-        let work =
-            format!("1,000 streams in turn: 1 MiB zeroed and dropped; the raw pool's reuse {name}");
-        compare(&work, 3, streams.len(), None, &mut [(Who::Us, &mut ours), (Who::Raw, &mut floor)]);
-        let peaks = [rig.context.pool_usage()?.peak_reserved as u64, pool.peak()?].map(|bytes| bytes >> 20);
-        single("The pools' peaks, ours and the raw one", &format!("{} and {} MiB", peaks[0], peaks[1]));
+        let mut ours = || in_turn(&our_streams, &mut our_round, &ours);
+        let mut floor = || in_turn(&raw_streams, &mut raw_round, &floor);
+        let work = format!("1,000 streams in turn: 1 MiB zeroed and dropped; the raw pool's reuse {name}");
+        compare(&work, 3, our_streams.len(), None, &mut [(Who::Us, &mut ours), (Who::Raw, &mut floor)]);
+        let peaks = [our_streams[0].context().pool_usage()?.peak_reserved as u64, pool.peak()?];
+        single(
+            "The pools' peaks, ours and the raw one",
+            &format!("{} and {} MiB", peaks[0] >> 20, peaks[1] >> 20),
+        );
     }
     Ok(())
 }

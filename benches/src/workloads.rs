@@ -200,7 +200,8 @@ impl Floor<'_> {
     ///
     /// The parameters fit the kernel. One of 32 bits is the low half of its number.
     unsafe fn launch<const N: usize>(&self, kernel: CUfunction, threads: usize, mut params: [u64; N]) {
-        let (mut params, stream) = (params.each_mut().map(|at| ptr::from_mut(at).cast()), self.ours.stream.as_raw());
+        let (mut params, stream) =
+            (params.each_mut().map(|at| ptr::from_mut(at).cast()), self.ours.stream.as_raw());
         let (launch, params) = (self.raw.cuLaunchKernel, params.as_mut_ptr());
         // SAFETY: the caller's promise.
         ok(unsafe { launch(kernel, 1, 1, 1, threads as u32, 1, 1, 0, stream, params, ptr::null_mut()) });
@@ -223,7 +224,12 @@ impl Backend for Floor<'_> {
         let dims = [rows as u32, x.1 as u32];
         // SAFETY: as on our side, and the driver has read `dims` when the copy returns.
         unsafe {
-            ok((self.raw.cuMemcpyHtoDAsync_v2)(shape, dims.as_ptr().cast(), size_of_val(&dims), stream.as_raw()));
+            ok((self.raw.cuMemcpyHtoDAsync_v2)(
+                shape,
+                dims.as_ptr().cast(),
+                size_of_val(&dims),
+                stream.as_raw(),
+            ));
             self.launch(linear.as_raw(), rows, [shape, weights.as_raw(), x.0, residual, out]);
         }
         Ok((out, rows))
@@ -265,7 +271,8 @@ pub fn decode(rig: &Rig) -> Result<(), Failure> {
     let (mut us, mut them) =
         (repeat(BATCH, || _ = eager(), || ()), repeat(BATCH, || _ = with_cudarc(), || ()));
     let mut floor = repeat(BATCH, || _ = floor(), || ());
-    let contenders = &mut [(Who::Us, &mut us as _), (Who::Raw, &mut floor as _), (Who::Cudarc, &mut them as _)];
+    let contenders =
+        &mut [(Who::Us, &mut us as _), (Who::Raw, &mut floor as _), (Who::Cudarc, &mut them as _)];
     compare("A decode step, eager", 41, BATCH, None, contenders);
 
     let (mut graph, output) = stream.capture_with(|| ours.step(&x, &b))?;
