@@ -93,7 +93,6 @@ impl Wait {
                 let (pace, mut style) = (&self.position.lane.pace, Style::default());
                 if may_ask {
                     if signal.is_reached(identity)? {
-                        since.inspect(|since| pace.note(since.elapsed()));
                         return Poll::Ready(Ok(()));
                     }
                     style = identity.activate(ContextFlags::of_current).map(Style::of)?;
