@@ -26,7 +26,9 @@ pub trait ContextState: Any + Send + Sync {
 
 /// A list that only grows, and so is read without a lock.
 #[derive(Default)]
-pub(crate) struct States(OnceLock<Box<(TypeId, Box<dyn ContextState>, States)>>);
+pub(crate) struct States(OnceLock<Box<Link>>);
+
+type Link = (TypeId, Box<dyn ContextState>, States);
 
 impl States {
     pub(crate) fn get<T: ContextState + Default>(&self) -> &T {
