@@ -26,6 +26,7 @@ pub fn tests() -> Vec<Test> {
         test(the_read_only_flag_holds_both_ways),
         test(stream_numbers_follow_the_protocol),
         test(the_consumer_follows_us_and_the_free_follows_the_consumer),
+        test(the_free_follows_a_consumer_in_another_context),
         test(exchanges_on_lasting_streams_never_wait),
         test(deleters_are_put_off_in_callbacks_and_captures),
         test(a_deleter_spares_other_codes_capture),
@@ -284,6 +285,22 @@ fn the_consumer_follows_us_and_the_free_follows_the_consumer() {
             ours.upload(&[6u32; 4])?;
             assert_eq!(theirs.download(&result)?, [5; 4]);
         }
+        Ok(())
+    });
+}
+
+fn the_free_follows_a_consumer_in_another_context() {
+    leaves_nothing(|_| {
+        let (ours, peer) = (primary().stream()?, device().create_context()?);
+        let (theirs, slow, mut result) = (OwnStream::new(&peer), Slow::load(&peer)?, peer.zeros(2)?);
+        let mut buffer = primary().growing_buffer(2)?;
+        buffer.resize(&ours, 2)?;
+        buffer.allow_access(device())?;
+        ours.copy(&[5u32, 6], &mut buffer)?;
+        let managed = export(&Tensor::shared(buffer.into_shared(), &[2])?, Some(&theirs.0))?;
+        slow.copy(&theirs.0, &unseen(&managed, &peer)?, &mut result)?;
+        drop(managed);
+        assert_eq!(theirs.0.download(&result)?, [5, 6]);
         Ok(())
     });
 }

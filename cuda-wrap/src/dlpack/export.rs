@@ -27,7 +27,7 @@ impl<T: Element> Tensor<T> {
     ///
     /// The deleter can be called on any thread, also at exit. Our later uses of the memory, and its free, come after
     /// all that `consumer` has been given by then. That takes no wait if the stream is sure to be alive: one of ours,
-    /// the legacy one, or one from [`Stream::borrow_raw_lasting`]. Otherwise the deleter waits for the whole context.
+    /// the legacy one, or one from [`Stream::borrow_raw_lasting`]. Otherwise the deleter waits for its whole context.
     ///
     /// If this code is in a shared library, that now stays loaded until the process exits.
     #[doc(alias = "to_dlpack", alias = "__dlpack__")]
@@ -88,16 +88,19 @@ impl Loan {
         self.consumer.as_ref().filter(|stream| stream.timeline().queue.allows_late_events())
     }
 
-    /// Waits for all work in the current context. `cuMemFree` does that without breaking other code's graph capture,
-    /// which `cuCtxSynchronize` would.
+    /// Waits for all work in the consumer's context, which for a growing buffer need not be the memory's. `cuMemFree`
+    /// does that without breaking other code's graph capture, which `cuCtxSynchronize` would.
     fn wait_for_context(&self) -> Result<()> {
-        // SAFETY: the out-pointer is valid.
-        match fetch(|address| unsafe { checked::cuMemAlloc_v2(address, 1) }) {
-            // SAFETY: the byte is ours, and nothing uses it.
-            Ok(address) => unsafe { checked::cuMemFree_v2(address) },
-            Err(error) if error.kind() == ErrorKind::OutOfMemory => self.memory.context.wait_for_all(),
-            Err(error) => Err(error),
-        }
+        let context = self.consumer.as_ref().map_or(&self.memory.context, Stream::context);
+        context.identity().activate_for_release(|| {
+            // SAFETY: the out-pointer is valid.
+            match fetch(|address| unsafe { checked::cuMemAlloc_v2(address, 1) }) {
+                // SAFETY: the byte is ours, and nothing uses it.
+                Ok(address) => unsafe { checked::cuMemFree_v2(address) },
+                Err(error) if error.kind() == ErrorKind::OutOfMemory => context.wait_for_all(),
+                Err(error) => Err(error),
+            }
+        })
     }
 }
 
@@ -107,13 +110,12 @@ impl Release for Loan {
     }
 
     fn release(&mut self) -> Result<()> {
-        let wait = || self.memory.context.identity().activate_for_release(|| self.wait_for_context());
         let outcome = match self.lasting_consumer() {
             Some(stream) => stream.end_use(&|uses| uses.add(&self.memory, self.access), true),
-            None => wait(),
+            None => self.wait_for_context(),
         };
         match outcome {
-            Err(error) if error.may_leave_work_running() => first_error(Err(error), wait()),
+            Err(error) if error.may_leave_work_running() => first_error(Err(error), self.wait_for_context()),
             outcome => outcome,
         }
     }
