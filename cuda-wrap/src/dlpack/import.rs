@@ -34,7 +34,9 @@ impl<T: Element> Tensor<T> {
     /// # Safety
     ///
     /// The memory stays allocated until the deleter is called. Meanwhile no Rust reference points into it, and other
-    /// code's work on it that is not [declared](crate::DeviceSlice::write_on) does not race with ours.
+    /// code's work on it that is not [declared](crate::DeviceSlice::write_on) does not race with ours. Another import
+    /// of the same memory counts as other code, and a copy or a library routine does not write one while it reads the
+    /// other.
     #[doc(alias = "from_dlpack")]
     #[track_caller]
     pub unsafe fn import<M: ManagedTensorBase + 'static>(

@@ -8,6 +8,8 @@ use crate::error::{Error, ErrorKind, Result};
 use crate::stream::Stream;
 
 /// What to pass a producer as `__dlpack__(stream=…)`, so that it makes its tensor ready for `stream`.
+///
+/// A default stream's number names no context, so the producer takes it for the default stream of its own.
 #[must_use]
 pub fn stream_number(stream: &Stream) -> isize {
     // The driver's handles of the two default streams are the protocol's 1 and 2, and a `Stream` is never null.

@@ -122,7 +122,8 @@ impl<T: Pod> GrowingBuffer<T> {
     /// Gives the memory beyond the length back to the device, after waiting for the buffer's work. Memory goes in the
     /// pieces in which it came, so up to 64 MiB can stay.
     ///
-    /// While a graph or a texture uses the buffer, the error is [`ErrorKind::InUse`].
+    /// If there is memory to free but a graph, a texture or a tensor map holds the buffer, the error is
+    /// [`ErrorKind::InUse`].
     #[doc(alias = "cuMemUnmap")]
     pub fn shrink_to_fit(&mut self) -> Result<()> {
         self.1.shrink(&self.0.memory, self.bytes())
@@ -138,7 +139,8 @@ impl<T: Pod> GrowingBuffer<T> {
         self.1.allow(device)
     }
 
-    /// Fixes the length, and turns the buffer into the first of any number of owners.
+    /// Fixes the length, and turns the buffer into the first of any number of owners. They keep all its capacity, so
+    /// call [`shrink_to_fit`](Self::shrink_to_fit) first.
     #[must_use]
     pub fn into_shared(self) -> SharedBuffer<T> {
         self.into_parts().0.into_shared()
@@ -197,8 +199,10 @@ impl Room {
             // A graph's release may have been put off.
             context.release_all();
             if Arc::strong_count(memory) > 1 {
-                let message =
-                    format!("the {} cannot shrink while a graph or a texture uses it", memory.about());
+                let message = format!(
+                    "the {} cannot shrink while a graph, a texture or a tensor map uses it",
+                    memory.about()
+                );
                 return Err(Error::new(ErrorKind::InUse, message));
             }
             beside_capture(|| {
