@@ -2,6 +2,7 @@
 
 use std::ffi::c_void;
 use std::sync::Once;
+use std::sync::atomic::{AtomicBool, Ordering};
 
 use crate::error::{Bytes, Error, ErrorKind, Result};
 
@@ -14,6 +15,25 @@ pub(crate) fn stay_loaded() {
         keep_library_of(stay_loaded as *const c_void);
         DONE.call_once(|| ());
     }
+}
+
+static UNLOADING: AtomicBool = AtomicBool::new(false);
+
+/// Finalisers run in the reverse of the order of linking. So this one comes before those of the code that uses this
+/// crate, and before the one that runs a library's exit handlers and C++ destructors.
+#[cfg(target_os = "linux")]
+#[used]
+#[unsafe(link_section = ".fini_array")]
+static FINALISER: extern "C" fn() = {
+    extern "C" fn note_unloading() {
+        UNLOADING.store(true, Ordering::Relaxed);
+    }
+    note_unloading
+};
+
+/// Whether it is too late for [`stay_loaded`], so that a new thread would outlive its code.
+pub(crate) fn is_unloading() -> bool {
+    UNLOADING.load(Ordering::Relaxed)
 }
 
 #[cfg(unix)]

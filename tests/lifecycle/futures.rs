@@ -40,5 +40,6 @@ fn one_of_each(stream: &Stream) -> Result<Vec<Any>> {
 fn start<F: Future + Unpin>(futures: &mut [F]) -> Arc<Task> {
     let task = Task::new();
     assert!(futures.iter_mut().all(|future| task.poll(future).is_pending()));
+    task.forget_wakes();
     task
 }

@@ -8,8 +8,10 @@ use std::ptr::{self, NonNull};
 use std::sync::atomic::AtomicBool;
 use std::sync::atomic::Ordering::SeqCst;
 use std::sync::{Condvar, Mutex};
+use std::thread;
 use std::time::Duration;
 
+use cuda_wrap::Stream;
 use cuda_wrap::cuda_sys::driver::LIBRARY;
 
 use crate::common::{Blocker, on_new_thread, primary};
@@ -20,6 +22,8 @@ pub fn tests() -> Vec<Test> {
         test(a_tidy_library_is_really_unloaded),
         test(a_library_stays_only_while_it_has_copy_threads).env("CUDA_WRAP_COPY_THREADS", "3"),
         test(an_initialiser_can_stage_a_copy).env("CUDA_WRAP_COPY_THREADS", "3"),
+        test(an_initialiser_can_await),
+        test(a_finaliser_can_await_and_stage_a_copy).env("CUDA_WRAP_COPY_THREADS", "3"),
         test(a_pending_callback_still_runs),
         test(a_pending_future_is_still_woken),
         test(forgotten_guards_take_one_thread_key_in_all),
@@ -90,6 +94,43 @@ fn an_initialiser_can_stage_a_copy() {
         !open(libc::RTLD_NOLOAD).is_null(),
         "its threads could not start, so nobody waited for their end"
     );
+}
+
+/// A stream that is busy for a while, and that the library finds in `HOST_STREAM`.
+fn busy_stream() -> Stream {
+    static HAS_BEGUN: AtomicBool = AtomicBool::new(false);
+    let stream = primary().upload(&[1]).unwrap().context().stream().unwrap();
+    // SAFETY: no other thread reads the environment.
+    unsafe { std::env::set_var("HOST_STREAM", (stream.as_raw() as usize).to_string()) };
+    let linger = || {
+        HAS_BEGUN.store(true, SeqCst);
+        thread::sleep(Duration::from_millis(300));
+    };
+    stream.add_callback(linger).unwrap();
+    // The callback's thread could not start under the loader's lock.
+    while !HAS_BEGUN.load(SeqCst) {
+        stream.is_done().unwrap();
+    }
+    stream
+}
+
+fn an_initialiser_can_await() {
+    let stream = busy_stream();
+    // SAFETY: no other thread reads the environment, and this is the function's type.
+    unsafe {
+        std::env::set_var("AWAIT_AT_LOAD", (resolve as *const () as usize).to_string());
+        with_library(c"tidy", |tidy: extern "C" fn() -> bool| tidy());
+    }
+    assert!(stream.is_done().unwrap());
+}
+
+fn a_finaliser_can_await_and_stage_a_copy() {
+    let stream = busy_stream();
+    // SAFETY: this is the function's type.
+    unsafe { with_library(c"work_at_unload", |arrange: extern "C" fn() -> bool| arrange()) };
+    assert!(stream.is_done().unwrap() && open(libc::RTLD_NOLOAD).is_null());
+    // A thread that it had left behind would crash now.
+    thread::sleep(Duration::from_millis(50));
 }
 
 fn a_pending_callback_still_runs() {

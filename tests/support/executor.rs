@@ -30,6 +30,10 @@ impl Task {
         self.wakes.load(SeqCst)
     }
 
+    pub fn forget_wakes(&self) {
+        self.wakes.store(0, SeqCst);
+    }
+
     /// Polls until the future is ready, or is pending and has not woken the task.
     pub fn poll<F: Future + Unpin>(self: &Arc<Self>, future: &mut F) -> Poll<F::Output> {
         loop {

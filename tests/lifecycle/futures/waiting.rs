@@ -67,6 +67,7 @@ fn later_work_waits_for_no_future() {
     leaves_nothing(|_| {
         let (stream, stuck) = (primary().stream()?, Arc::new(Stuck(Mutex::new(()))));
         let (blocker, mut futures) = (Blocker::new(&stream)?, one_of_each(&stream)?);
+        start(&mut futures);
         let (held, waker) = (stuck.0.lock(), Waker::from(stuck.clone()));
         assert!(futures.iter_mut().all(|f| f.as_mut().poll(&mut Context::from_waker(&waker)).is_pending()));
         drop(blocker);

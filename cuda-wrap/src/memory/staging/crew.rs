@@ -54,7 +54,7 @@ struct Offer {
 impl Crew {
     /// Starts helpers until there are `wanted`, or the system refuses. The others then do their share.
     fn hire(&mut self, wanted: usize) {
-        while self.helpers.len() < wanted {
+        while self.helpers.len() < wanted && !os::is_unloading() {
             let board = self.board.clone();
             let Ok(helper) = thread::Builder::new().name("cuda-wrap copy".into()).spawn(move || {
                 thread_local!(static KEEPS_LOADED: Box<()> = Box::default());

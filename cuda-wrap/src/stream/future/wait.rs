@@ -99,13 +99,13 @@ impl Wait {
                 }
                 let since = *since.get_or_insert_with(Instant::now);
                 let spins = style == Style::Spin && self.position.is_last();
-                if may_ask && (spins || pace.should_poll_again(style, since.elapsed())) {
+                let stays = may_ask && (spins || pace.should_poll_again(style, since.elapsed()));
+                let watcher = &self.context.state::<Support>().watcher;
+                let Some(watcher) = (if stays { None } else { watcher.running(identity)? }) else {
                     task.waker().wake_by_ref();
                     return Poll::Pending;
-                }
-                let watcher = &self.context.state::<Support>().watcher;
-                let ticket =
-                    watcher.watch(identity, signal.clone(), &self.position, style, since, task.waker())?;
+                };
+                let ticket = watcher.watch(signal.clone(), &self.position, style, since, task.waker());
                 self.stage = Stage::Watched(ticket);
                 Poll::Pending
             }

@@ -4,6 +4,8 @@
 //! a release and never makes a `close` fail. Instead the context's release waits for [`Shared::asking`].
 
 use std::collections::{BTreeMap, BTreeSet};
+use std::sync::atomic::AtomicBool;
+use std::sync::atomic::Ordering::Relaxed;
 use std::sync::{Arc, Condvar, Mutex, OnceLock, PoisonError};
 use std::task::{Poll, Waker};
 use std::time::{Duration, Instant};
@@ -24,8 +26,10 @@ const EXIT_GRACE: Duration = Duration::from_secs(1);
 #[derive(Default)]
 pub(in crate::stream) struct Watcher(OnceLock<Arc<Shared>>);
 
-struct Shared {
+pub(super) struct Shared {
     context: Identity,
+    is_spawned: AtomicBool,
+    is_running: AtomicBool,
     /// Held by the thread while it calls the driver or has a [`Waiter`] outside `state`. No future takes it.
     asking: Mutex<()>,
     /// Never held during a call of the driver or of a waker.
@@ -41,7 +45,6 @@ struct State {
     lines: BTreeMap<usize, Line>,
     /// When each line is due.
     schedule: BTreeSet<(Instant, usize)>,
-    has_thread: bool,
     is_asleep: bool,
     is_closed: bool,
 }
@@ -82,49 +85,27 @@ pub(super) struct Ticket {
 }
 
 impl Watcher {
-    /// Has `waker` woken when `signal`, which has been waited for `since`, is reached or fails.
-    pub(super) fn watch(
-        &self,
-        context: &Identity,
-        signal: Signal,
-        position: &Position,
-        style: Style,
-        since: Instant,
-        waker: &Waker,
-    ) -> Result<Ticket> {
-        os::stay_loaded();
+    /// Starts the thread if need be, and gives it once it runs. That may be never: no thread starts while another
+    /// holds the loader's lock, as a library's initialiser that awaits does.
+    pub(super) fn running(&self, context: &Identity) -> Result<Option<&Arc<Shared>>> {
         let shared = self.0.get_or_init(|| {
-            let (asking, state, changed) = Default::default();
-            Arc::new(Shared { context: *context, asking, state, changed, start: Instant::now() })
+            let (is_spawned, is_running, asking, state, changed) = Default::default();
+            let (context, start) = (*context, Instant::now());
+            Arc::new(Shared { context, is_spawned, is_running, asking, state, changed, start })
         });
-        let waiter = Arc::new(Waiter { signal, slot: Mutex::new(Slot::Waiting(waker.clone())) });
-        let (key, turn) = (Arc::as_ptr(&position.lane).addr(), (position.count, unique_number()));
-        let mut state = lock(&shared.state);
-        if !state.has_thread {
-            let shared = shared.clone();
-            thread::Builder::new().name("cuda-futures".into()).spawn(move || shared.run()).map_err(
-                |error| {
-                    Error::new(
-                        ErrorKind::Other,
-                        format!("cannot start the thread that wakes futures: {error}"),
-                    )
-                },
-            )?;
-            state.has_thread = true;
+        if shared.is_running.load(Relaxed) {
+            return Ok(Some(shared));
         }
-        let (lane, waited) = (position.lane.clone(), since.elapsed());
-        let new = || Line { lane, waiters: BTreeMap::new(), style, since, waited, due: since };
-        let line = state.lines.entry(key).or_insert_with(new);
-        line.waiters.insert(turn, waiter.clone());
-        if line.first().0 == turn {
-            (line.style, line.since, line.waited) = (style, since, waited);
-            state.set_due(key, since);
-            if mem::take(&mut state.is_asleep) {
-                drop(state);
-                shared.changed.notify_one();
-            }
+        if !os::is_unloading() && !shared.is_spawned.swap(true, Relaxed) {
+            os::stay_loaded();
+            let own = shared.clone();
+            thread::Builder::new().name("cuda-futures".into()).spawn(move || own.run()).map_err(|error| {
+                shared.is_spawned.store(false, Relaxed);
+                Error::new(ErrorKind::Other, format!("cannot start the thread that wakes futures: {error}"))
+            })?;
         }
-        Ok(Ticket { shared: shared.clone(), line: key, turn, waiter })
+        thread::yield_now();
+        Ok(None)
     }
 
     /// Runs `work` while the thread stays out of the driver.
@@ -152,7 +133,37 @@ impl Drop for Watcher {
 }
 
 impl Shared {
+    /// Has `waker` woken when `signal`, which has been waited for `since`, is reached or fails.
+    pub(super) fn watch(
+        self: &Arc<Self>,
+        signal: Signal,
+        position: &Position,
+        style: Style,
+        since: Instant,
+        waker: &Waker,
+    ) -> Ticket {
+        let waiter = Arc::new(Waiter { signal, slot: Mutex::new(Slot::Waiting(waker.clone())) });
+        let (key, turn) = (Arc::as_ptr(&position.lane).addr(), (position.count, unique_number()));
+        let mut state = lock(&self.state);
+        let (lane, waited) = (position.lane.clone(), since.elapsed());
+        let new = || Line { lane, waiters: BTreeMap::new(), style, since, waited, due: since };
+        let line = state.lines.entry(key).or_insert_with(new);
+        line.waiters.insert(turn, waiter.clone());
+        if line.first().0 == turn {
+            (line.style, line.since, line.waited) = (style, since, waited);
+            state.set_due(key, since);
+            if mem::take(&mut state.is_asleep) {
+                drop(state);
+                self.changed.notify_one();
+            }
+        }
+        Ticket { shared: self.clone(), line: key, turn, waiter }
+    }
+
     fn run(&self) {
+        // A thread-local with a destructor takes the loader's lock, and the driver may have one.
+        thread_local!(static PAST_THE_LOADER: Box<()> = Box::default());
+        PAST_THE_LOADER.with(|_| self.is_running.store(true, Relaxed));
         let (mut wakers, mut is_exiting) = (Vec::new(), false);
         let site = Site { device: self.context.device.ordinal(), place: Place::Call };
         while self.wait_until_due() {
