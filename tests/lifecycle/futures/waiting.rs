@@ -1,6 +1,9 @@
 //! What a pending future costs others.
 
-use cuda_wrap::Result;
+use std::thread;
+use std::time::Duration;
+
+use cuda_wrap::{Result, checked};
 
 use super::{one_of_each, start};
 use crate::common::{Blocker, leaves_nothing, primary};
@@ -12,6 +15,8 @@ pub fn tests() -> Vec<Test> {
     vec![
         test(a_slow_stream_delays_no_other),
         test(a_future_waits_for_no_later_work),
+        test(an_event_that_c_code_moved_proves_nothing_about_its_old_stream),
+        test(an_event_that_c_code_moved_delays_no_future_of_its_old_stream),
         test(later_work_waits_for_no_future),
         test(the_legacy_stream_s_future_joins_no_streams),
         test(an_awaited_buffer_drops_without_waiting),
@@ -51,6 +56,40 @@ fn a_future_waits_for_no_later_work() {
         second.assert_holds("an earlier future");
         drop(second);
         later.into_iter().try_for_each(block_on)
+    });
+}
+
+fn an_event_that_c_code_moved_proves_nothing_about_its_old_stream() {
+    leaves_nothing(|_| {
+        let context = primary();
+        let (old, new, event) = (context.stream()?, context.stream()?, context.event()?);
+        let (mut buffer, blocker) = (old.upload(&[0u32])?, Blocker::new(&old)?);
+        old.fill(&mut buffer, 1).and_then(|()| old.record(&event))?;
+        // SAFETY: both are alive.
+        unsafe { checked::cuEventRecord(event.as_raw(), new.as_raw()) }?;
+        block_on(event.finished())?;
+        thread::spawn(move || (thread::sleep(Duration::from_millis(100)), drop(blocker)));
+        assert_eq!(new.download(&buffer)?, [1]);
+        Ok(())
+    });
+}
+
+fn an_event_that_c_code_moved_delays_no_future_of_its_old_stream() {
+    leaves_nothing(|_| {
+        let context = primary();
+        let (old, new, event) = (context.stream()?, context.stream()?, context.event()?);
+        let first = Blocker::new(&old)?;
+        old.record(&event).and_then(|()| new.wait(&event))?;
+        let second = Blocker::new(&new)?;
+        // SAFETY: both are alive.
+        unsafe { checked::cuEventRecord(event.as_raw(), new.as_raw()) }?;
+        let mut futures = [event.finished(), old.finished()];
+        start(&mut futures);
+        drop(first);
+        block_on(&mut futures[1])?;
+        second.assert_holds("the old stream's future");
+        drop(second);
+        block_on(&mut futures[0])
     });
 }
 
@@ -105,8 +144,7 @@ fn an_awaited_buffer_drops_without_waiting() {
 
 #[cfg(target_os = "linux")]
 mod many {
-    use std::time::Duration;
-    use std::{fs, thread};
+    use std::fs;
 
     use cuda_wrap::ContextFlags;
 

@@ -57,6 +57,11 @@ impl Position {
         self.lane.awaited.load(Relaxed) == self.count
     }
 
+    /// For a user's event. Other code may record that elsewhere, so reaching it proves nothing about this stream.
+    pub(super) fn without_timeline(self) -> Self {
+        Self { timeline: Weak::new(), ..self }
+    }
+
     pub(super) fn set_awaited(&self) {
         self.lane.awaited.fetch_max(self.count, Relaxed);
     }

@@ -49,7 +49,7 @@ impl Latest {
         detach(known, stream.context());
         *position = match process::is_capturing() {
             true => record().map(|()| None),
-            false => stream.in_lane(record).map(|((), position)| Some(position)),
+            false => stream.in_lane(record).map(|((), position)| Some(position.without_timeline())),
         }?;
         Ok(())
     }

@@ -41,7 +41,7 @@ pub(super) struct Shared {
 
 #[derive(Default)]
 struct State {
-    /// By the address of their lane. None is empty.
+    /// By the address of their lane, plus 1 for users' events. None is empty.
     lines: BTreeMap<usize, Line>,
     /// When each line is due.
     schedule: BTreeSet<(Instant, usize)>,
@@ -142,8 +142,10 @@ impl Shared {
         since: Instant,
         waker: &Waker,
     ) -> Ticket {
+        // Other code may have moved a user's event to a slower stream, so no fence stands behind one.
+        let key = Arc::as_ptr(&position.lane).addr() + usize::from(matches!(signal, Signal::Event(_)));
         let waiter = Arc::new(Waiter { signal, slot: Mutex::new(Slot::Waiting(waker.clone())) });
-        let (key, turn) = (Arc::as_ptr(&position.lane).addr(), (position.count, unique_number()));
+        let turn = (position.count, unique_number());
         let mut state = lock(&self.state);
         let (lane, waited) = (position.lane.clone(), since.elapsed());
         let new = || Line { lane, waiters: BTreeMap::new(), style, since, waited, due: since };
