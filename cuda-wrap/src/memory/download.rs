@@ -24,7 +24,7 @@ use crate::{checked, os};
 /// A download takes blocks of this size, and one of a smaller power of two for the rest.
 const BLOCK: usize = 1 << 20;
 
-/// The future of [`Stream::download_async`]. Dropping it never waits.
+/// The future of [`Stream::download_async`]. Cancelling it never waits.
 #[must_use = "the elements are lost unless this is awaited"]
 pub struct Download<T> {
     /// The wait drops last, so that it is what lets go of the context.

@@ -53,7 +53,7 @@ struct Flight<T> {
     context: Context,
 }
 
-/// What awaiting a [`Transfer`] polls. Dropping it never waits, and the pinned memory stays until the copy has ended.
+/// What awaiting a [`Transfer`] polls. Cancelling it never waits, and the pinned memory stays until the copy has ended.
 #[must_use = "a future does nothing unless it is awaited"]
 pub struct TransferFuture<T: Pod> {
     transfer: Transfer<T>,

@@ -1,12 +1,13 @@
 //! What futures give.
 
-use std::sync::{Arc, mpsc};
+use std::sync::{Arc, Mutex, mpsc};
 use std::task::{self, Poll, Wake, Waker};
 use std::thread;
+use std::time::Duration;
 
 use cuda_wrap::{ContextFlags, ErrorKind, Result};
 
-use super::{one_of_each, start};
+use super::{Any, one_of_each, start};
 use crate::common::{Blocker, Slow, all_reports, device, leaves_nothing, only, primary};
 use crate::foreign::{self, OwnContext, OwnStream};
 use crate::support::executor::{Task, block_on};
@@ -20,6 +21,7 @@ pub fn tests() -> Vec<Test> {
         test(threads_await_one_stream),
         test(a_capture_refuses_new_futures_and_spares_old_ones),
         test(a_callback_can_poll_and_drop_but_make_none),
+        test(a_waker_can_run_its_task_and_drop_the_last_handle),
         test(the_latest_waker_is_woken_and_its_panic_is_contained),
     ]
 }
@@ -162,6 +164,35 @@ fn a_callback_can_poll_and_drop_but_make_none() {
         let (old, new) = receive.recv().unwrap();
         assert_eq!(new.unwrap_err().kind(), ErrorKind::InCallback);
         old
+    });
+}
+
+fn a_waker_can_run_its_task_and_drop_the_last_handle() {
+    struct Inline(Mutex<Vec<Any>>, mpsc::Sender<Result<()>>);
+    impl Wake for Inline {
+        fn wake(self: Arc<Self>) {
+            let (mut futures, waker) = (self.0.lock().unwrap(), Waker::from(self.clone()));
+            if let Poll::Ready(outcome) = futures[0].as_mut().poll(&mut task::Context::from_waker(&waker)) {
+                futures.clear();
+                self.1.send(outcome).unwrap();
+            }
+        }
+    }
+    leaves_nothing(|_| {
+        // With this flag a future does not wake its own task, once the watcher runs.
+        let stream = device().create_context_with(ContextFlags::SCHED_BLOCKING_SYNC)?.stream()?;
+        let (blocker, (send, receive)) = (Blocker::new(&stream)?, mpsc::channel());
+        let mut request: Vec<Any> = vec![Box::pin(async move {
+            stream.finished().await?;
+            for future in one_of_each(&stream)? {
+                future.await?;
+            }
+            Ok(())
+        })];
+        start(&mut request);
+        Arc::new(Inline(Mutex::new(request), send)).wake();
+        drop(blocker);
+        receive.recv_timeout(Duration::from_secs(60)).unwrap()
     });
 }
 

@@ -30,7 +30,7 @@ use crate::error::Result;
 /// The future of [`Stream::finished`] and [`Event::finished`], for any executor.
 ///
 /// It keeps the context alive, but not the stream or the event. A fault, a reset or the end of the context completes
-/// it with that error. Neither polling nor dropping it waits, and the work runs whether it is awaited or not.
+/// it with that error. Neither polling nor cancelling it waits, and the work runs whether it is awaited or not.
 ///
 /// ```
 /// async fn clear(stream: &cuda_wrap::Stream, buffer: &mut cuda_wrap::Buffer<f32>) -> cuda_wrap::Result<()> {
