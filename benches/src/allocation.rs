@@ -3,7 +3,7 @@
 use std::hint::black_box;
 
 use cuda_wrap::cuda_sys::driver::CUmemPool_attribute as Attribute;
-use cuda_wrap::{LaunchConfig, Stream};
+use cuda_wrap::{Context, LaunchConfig, Stream};
 
 use crate::ordering::on_threads;
 use crate::raw::{Pool, ok};
@@ -91,37 +91,55 @@ pub fn threads(rig: &Rig) -> Result<(), Failure> {
 /// repeats on a stream, so no allocation comes from a free list. Each side has a context of its own, since its frees
 /// would slow the other's pool.
 pub fn many_streams(rig: &Rig) -> Result<(), Failure> {
+    const STREAMS: usize = 1000;
     const WAYS: [Attribute; 3] = [
         Attribute::CU_MEMPOOL_ATTR_REUSE_FOLLOW_EVENT_DEPENDENCIES,
         Attribute::CU_MEMPOOL_ATTR_REUSE_ALLOW_OPPORTUNISTIC,
         Attribute::CU_MEMPOOL_ATTR_REUSE_ALLOW_INTERNAL_DEPENDENCIES,
     ];
-    let lanes = || -> Result<Vec<Stream>, Failure> {
-        let context = rig.context.device().create_context()?;
-        Ok((0..1000).map(|_| context.stream()).collect::<Result<_, _>>()?)
-    };
-    let in_turn = |streams: &[Stream], round: &mut usize, allocate: &dyn Fn(&Stream, usize)| {
-        let _current = streams[0].context().push().unwrap();
-        *round += 1;
-        streams.iter().for_each(|stream| allocate(stream, MIB + 256 * *round));
-        streams[0].context().synchronize().unwrap();
-    };
-    let (our_streams, raw_streams, mut our_round, mut raw_round) = (lanes()?, lanes()?, 0, 0);
+    let (ours, theirs) = (rig.context.device().create_context()?, rig.context.device().create_context()?);
+    let streams = |context: &Context| Vec::from_iter((0..STREAMS).map(|_| context.stream().unwrap()));
     for (name, off) in [("on", 0..0), ("off", 0..3)] {
-        let pool = Pool::new()?.without(&WAYS[off])?;
-        let ours = |stream: &Stream, bytes| drop(stream.zeros::<u8>(bytes).unwrap());
+        let (pool, _current) = (Pool::new()?.without(&WAYS[off])?, theirs.push()?);
+        let row = |work: &str, ours: &mut dyn FnMut(), floor: &mut dyn FnMut()| {
+            let work = format!("{work}; the raw pool's reuse {name}");
+            compare(&work, 3, STREAMS, None, &mut [(Who::Us, ours), (Who::Raw, floor)]);
+        };
+        let mut we_hold = || {
+            let streams = streams(&ours);
+            let _held = Vec::from_iter(streams.iter().map(|stream| stream.zeros::<u8>(128).unwrap()));
+            ours.synchronize().unwrap();
+        };
+        // SAFETY: the streams are of the current context, and each frees what it has allocated.
+        let mut they_hold = || unsafe {
+            let streams = streams(&theirs);
+            let held =
+                Vec::from_iter(streams.iter().map(|stream| pool.zeros(&rig.raw, stream.as_raw(), 128)));
+            theirs.synchronize().unwrap();
+            held.into_iter()
+                .zip(&streams)
+                .for_each(|(at, stream)| ok((rig.raw.cuMemFreeAsync)(at, stream.as_raw())));
+        };
+        row("1,000 new streams hold 128 bytes each", &mut we_hold, &mut they_hold);
+
+        let in_turn = |streams: &[Stream], round: &mut usize, allocate: &dyn Fn(&Stream, usize)| {
+            *round += 1;
+            streams.iter().for_each(|stream| allocate(stream, MIB + 256 * *round));
+            streams[0].context().synchronize().unwrap();
+        };
+        let (our_streams, their_streams, mut our_round, mut their_round) =
+            (streams(&ours), streams(&theirs), 0, 0);
+        let we_drop = |stream: &Stream, bytes| drop(stream.zeros::<u8>(bytes).unwrap());
         // SAFETY: the stream is of the current context.
-        let floor =
+        let they_drop =
             |stream: &Stream, bytes| unsafe { pool.with_zeros(&rig.raw, stream.as_raw(), bytes, drop) };
-        let mut ours = || in_turn(&our_streams, &mut our_round, &ours);
-        let mut floor = || in_turn(&raw_streams, &mut raw_round, &floor);
-        let work = format!("1,000 streams in turn: 1 MiB zeroed and dropped; the raw pool's reuse {name}");
-        compare(&work, 3, our_streams.len(), None, &mut [(Who::Us, &mut ours), (Who::Raw, &mut floor)]);
-        let peaks = [our_streams[0].context().pool_usage()?.peak_reserved as u64, pool.peak()?];
-        single(
-            "The pools' peaks, ours and the raw one",
-            &format!("{} and {} MiB", peaks[0] >> 20, peaks[1] >> 20),
+        row(
+            "1,000 streams in turn zero and drop 1 MiB",
+            &mut || in_turn(&our_streams, &mut our_round, &we_drop),
+            &mut || in_turn(&their_streams, &mut their_round, &they_drop),
         );
+        let peaks = [ours.pool_usage()?.peak_reserved as u64, pool.peak()?].map(|bytes| bytes >> 20);
+        single("The pools' peaks, ours and the raw one", &format!("{} and {} MiB", peaks[0], peaks[1]));
     }
     Ok(())
 }

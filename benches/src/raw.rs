@@ -115,6 +115,20 @@ impl Pool {
         Ok(bytes)
     }
 
+    /// # Safety
+    ///
+    /// `stream` is of the current context.
+    #[inline]
+    pub unsafe fn zeros(&self, driver: &Driver, stream: CUstream, bytes: usize) -> CUdeviceptr {
+        let mut address = 0;
+        // SAFETY: the caller's promise.
+        unsafe {
+            ok((driver.cuMemAllocFromPoolAsync)(&raw mut address, bytes, self.0, stream));
+            ok((driver.cuMemsetD8Async)(address, 0, bytes, stream));
+        }
+        address
+    }
+
     /// Allocates zeros, lends them to `work`, and frees them.
     ///
     /// # Safety
@@ -128,11 +142,9 @@ impl Pool {
         bytes: usize,
         work: impl FnOnce(CUdeviceptr),
     ) {
-        let mut address = 0;
         // SAFETY: the caller's promise, and the memory is used in the stream's order.
         unsafe {
-            ok((driver.cuMemAllocFromPoolAsync)(&raw mut address, bytes, self.0, stream));
-            ok((driver.cuMemsetD8Async)(address, 0, bytes, stream));
+            let address = self.zeros(driver, stream, bytes);
             work(address);
             ok((driver.cuMemFreeAsync)(address, stream));
         }

@@ -61,6 +61,8 @@ impl Pool {
         if !device.memory_pools_supported()? {
             return Ok(None);
         }
+        // The `REUSE_*` attributes stay on. Without them each stream keeps what it has freed until a synchronisation,
+        // which took 32 times the memory on 1,000 streams; docs/performance.md has what they cost in time.
         let keep = device.total_memory()? / KEPT_FRACTION;
         let mut properties = CUmemPoolProps {
             allocType: CUmemAllocationType::CU_MEM_ALLOCATION_TYPE_PINNED,
