@@ -9,7 +9,7 @@ pub fn tests() -> Vec<Test> {
     vec![
         fact(an_array_has_limits_that_depend_on_its_shape),
         fact(a_copy_stays_within_its_array),
-        fact(a_graph_cannot_change_a_copy_of_an_array),
+        fact(an_update_can_change_a_copy_only_of_one_row),
         fact(a_texture_checks_its_description_and_its_alignment),
         lone_fact(only_destroying_an_array_waits),
         lone_fact(a_capture_forbids_making_and_destroying_them),
@@ -216,17 +216,19 @@ fn a_copy_stays_within_its_array() {
     );
 }
 
-fn a_graph_cannot_change_a_copy_of_an_array() {
-    let (_context, stream, memory, row) = (scope(), stream(), plain(64), array([4, 0, 0]));
-    let graph = |from, to| capture(stream, || must!(cuMemcpy3DAsync(&copy(from, to, [16, 1, 1]), stream)));
-    let (executable, mut result) = (instantiate(graph(memory, row)), Default::default());
-    let (other_memory, other_row) = (plain(64), array([4, 0, 0]));
-    returns!(SUCCESS: cuGraphExecUpdate(executable, graph(memory, row), &mut result));
-    returns!(GRAPH_EXEC_UPDATE_FAILURE:
-        cuGraphExecUpdate(executable, graph(other_memory, row), &mut result),
-        cuGraphExecUpdate(executable, graph(memory, other_row), &mut result),
-    );
-    same!(result.result, CUgraphExecUpdateResult::CU_GRAPH_EXEC_UPDATE_ERROR_PARAMETERS_CHANGED);
+fn an_update_can_change_a_copy_only_of_one_row() {
+    let (_context, stream, memory, other_memory) = (scope(), stream(), plain(256), plain(256));
+    for (extent, size, expected) in
+        [([4, 0, 0], [16, 1, 1], "SUCCESS"), ([4, 4, 4], [16, 4, 4], "GRAPH_EXEC_UPDATE_FAILURE")]
+    {
+        let graph = |from, to| capture(stream, || must!(cuMemcpy3DAsync(&copy(from, to, size), stream)));
+        let (first, second, mut result) = (array(extent), array(extent), Default::default());
+        let executable = instantiate(graph(memory, first));
+        returns!(SUCCESS: cuGraphExecUpdate(executable, graph(memory, first), &mut result));
+        for changed in [graph(other_memory, first), graph(memory, second)] {
+            same!(crate::facts::name(call!(cuGraphExecUpdate(executable, changed, &mut result))), expected);
+        }
+    }
 }
 
 fn a_texture_checks_its_description_and_its_alignment() {

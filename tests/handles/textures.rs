@@ -297,13 +297,13 @@ fn a_graph_keeps_objects_and_can_be_updated_to_others() {
         unsafe { graph.launch(&other) }?;
         assert_eq!(stream.download(&out)?, [7; 4]);
 
-        // The driver cannot change a copy of an array in place.
-        for value in [3, 4] {
-            let new = stream.upload(&[value; 4])?;
-            graph.update(&stream, || stream.copy_3d(Volume::new(&new, &[2, 2])?, &mut array))?;
+        // The driver changes the copy in place only if it has one row.
+        for (value, extent) in [(3u32, &[2, 2][..]), (4, &[2, 2]), (5, &[4]), (6, &[4])] {
+            let (from, mut to) = (stream.upload(&[value; 4])?, context.array_zeros(extent)?);
+            graph.update(&stream, || stream.copy_3d(Volume::new(&from, extent)?, &mut to))?;
             // SAFETY: as above.
             unsafe { graph.launch(&other) }?;
-            assert_eq!(stream.download_array(&array)?, [value; 4]);
+            assert_eq!(stream.download_array(&to)?, [value; 4]);
         }
         Ok(())
     };

@@ -5,6 +5,7 @@ use std::collections::BTreeMap;
 use crate::driver::objects::allocation::Kind;
 use crate::driver::objects::fill::Fill;
 use crate::driver::objects::graph::{Executable, Graph, Node, Nodes, Reservations, order};
+use crate::driver::objects::transfer::Transfer;
 use crate::driver::objects::work::Work;
 use crate::driver::prelude::*;
 use crate::driver::state::Sim;
@@ -171,13 +172,16 @@ fn loses_cluster(old: &[Work], new: &[Work]) -> bool {
     old.shape.options.cluster.is_some() && new.shape.options.cluster.is_none()
 }
 
-/// An update cannot move an end of a copy between the host and the device, change a copy of an array, or reshape a
-/// memset of several rows.
+/// An update cannot move an end of a copy between the host and the device, change a copy that touches an array of
+/// several rows, or reshape a memset of several rows.
 fn can_become(old: &Work, new: &Work) -> bool {
     match (old, new) {
-        (Work::Copy(old), Work::Copy(new)) if old.has_array() || new.has_array() => old.is_same(new),
+        (Work::Copy(old), Work::Copy(new)) if old.has_rows_of_an_array() || new.has_rows_of_an_array() => {
+            old.is_same(new)
+        }
         (Work::Copy(old), Work::Copy(new)) => {
-            (old.from.is_host(), old.to.is_host()) == (new.from.is_host(), new.to.is_host())
+            let kinds = |copy: &Transfer| [&copy.from, &copy.to].map(|end| (end.is_host(), end.is_array));
+            kinds(old) == kinds(new)
         }
         (Work::Fill(old), Work::Fill(new)) => {
             let [old, new] = [old, new].map(|Fill { place, extent, element }| {

@@ -136,8 +136,8 @@ impl Transfer {
         if self.staged { self.from.span } else { 0 }
     }
 
-    pub fn has_array(&self) -> bool {
-        self.to.is_array || self.from.is_array
+    pub fn has_rows_of_an_array(&self) -> bool {
+        [&self.to, &self.from].iter().any(|place| place.is_array && place.storage.len() > place.pitch)
     }
 
     pub fn is_same(&self, other: &Self) -> bool {
