@@ -254,7 +254,7 @@ fn an_update_can_change_some_attributes() {
         CUgraphExecUpdateResult::CU_GRAPH_EXEC_UPDATE_SUCCESS,
         CUgraphExecUpdateResult::CU_GRAPH_EXEC_UPDATE_ERROR_ATTRIBUTES_CHANGED,
     );
-    same!(update(line(4).by(2), line(4).by(4), 0), good);
+    same!(update(line(4).by(2), line(8).by(2), 0), good);
     same!(update(line(4), line(4).cooperative(), 0), refused);
     // Flag 8 makes the graph use the priorities of its nodes.
     same!([0, 8].map(|flags| update(line(1).priority(-1), line(1).priority(-2), flags)), [good, refused]);
@@ -274,7 +274,7 @@ fn a_node_tells_the_attributes_of_its_launch() {
     };
     same!(asked(line(4), free), [0, 0]);
     same!(asked(line(4).by(2).cooperative(), free), [2, 1]);
-    same!(asked(line(4), empty(FIXED)), [0, 0]);
+    same!(asked(line(4), empty(FIXED)), [2, 0]);
 }
 
 fn an_update_cannot_take_a_cluster_away() {
@@ -296,7 +296,7 @@ fn a_block_that_has_exited_has_no_shared_memory() {
     let kernel = kernel(c"read_too_late");
     same!(line(2).by(2).run_on(kernel, holding(&[1])), "SUCCESS");
     returns!(LAUNCH_FAILED: cuCtxSynchronize());
-    same!(line(2).by(2).active_clusters(kernel), Err("INVALID_VALUE"));
+    same!(line(2).by(2).active_clusters(kernel), Err("LAUNCH_FAILED"));
 }
 
 fn the_simulator_refuses_tensor_maps_by_name() {

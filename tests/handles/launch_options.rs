@@ -23,7 +23,7 @@ pub fn tests() -> Vec<Test> {
         test(launches_with_options_are_ordered_on_any_thread),
         test(a_graph_keeps_and_updates_its_options).isolated(),
         test(a_graph_is_made_anew_for_other_priorities).isolated(),
-        test(a_graph_is_made_anew_only_when_a_kernel_loses_its_cluster).isolated(),
+        test(a_graph_is_made_anew_only_when_a_cluster_size_changes).isolated(),
         test(a_bad_cluster_names_its_limit),
         test(the_queries_give_the_limits_of_a_launch),
         test(a_reset_is_an_error).isolated(),
@@ -151,8 +151,10 @@ fn a_graph_keeps_and_updates_its_options() {
     let mut words = stream.zeros(32).unwrap();
     launch("describe", &stream, plain, &mut words).unwrap();
     let mut graph = stream.capture(|| launch("describe", &stream, plain, &mut words)).unwrap();
-    // Each step changes one option, which the driver may or may not be able to update in place.
+    // Each step changes an option or the grid, which the driver may or may not be able to update in place.
     for (config, size, cooperative) in [
+        (plain.with_cluster(2), 2, 0),
+        (LaunchConfig::new(2, 1).with_cluster(2), 2, 0),
         (plain.with_cluster(2), 2, 0),
         (plain.with_cluster(4), 4, 0),
         (plain, 1, 0),
@@ -167,7 +169,10 @@ fn a_graph_keeps_and_updates_its_options() {
         // SAFETY: the graph keeps its buffer.
         unsafe { graph.launch(&stream) }.unwrap();
         let described = stream.download(&words).unwrap();
-        assert!(described[2] == size && described[7] >= cooperative, "{config:?}: {described:?}");
+        let clusters = config.grid()[0] as u32 / size;
+        assert_eq!((described[2], described[4]), (size, 110 + clusters), "{config:?}");
+        // A GPU can also call a grid valid that is not cooperative.
+        assert!(described[7] >= cooperative);
     }
 }
 
@@ -185,7 +190,7 @@ fn a_graph_is_made_anew_for_other_priorities() {
     }
 }
 
-fn a_graph_is_made_anew_only_when_a_kernel_loses_its_cluster() {
+fn a_graph_is_made_anew_only_when_a_cluster_size_changes() {
     let (stream, free, fixed, plain) =
         (stream(), empty(""), empty(".reqnctapercluster 2"), LaunchConfig::new(4, 1));
     // SAFETY: the kernels do nothing.
@@ -196,10 +201,10 @@ fn a_graph_is_made_anew_only_when_a_kernel_loses_its_cluster() {
     let mut graph = stream.capture(|| pair(&free, plain)).unwrap();
     for (kernel, config, is_new) in [
         (&free, plain, false),
-        (&free, plain.with_cluster(2), false),
-        (&free, plain.with_cluster(4), false),
-        (&free, plain, true),
-        (&fixed, plain, false),
+        (&free, plain.with_cluster(2), true),
+        (&free, LaunchConfig::new(8, 1).with_cluster(2), false),
+        (&free, plain.with_cluster(4), true),
+        (&fixed, plain, true),
         (&fixed, plain, false),
         (&free, plain, true),
     ] {

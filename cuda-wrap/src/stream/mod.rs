@@ -2,7 +2,7 @@
 
 mod callback;
 mod capture;
-mod clustered;
+mod cluster_sizes;
 mod event;
 mod fence;
 mod future;

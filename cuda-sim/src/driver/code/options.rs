@@ -115,8 +115,6 @@ impl Shape {
 impl Sim {
     /// Checks the launch that a query asks about. Returns it, its resident blocks and the device's largest cluster.
     fn asked_launch(&mut self, function: CUfunction, config: &CUlaunchConfig) -> Status<(Shape, u32, u32)> {
-        // These queries do not return a fault's own code.
-        ensure(self.fault.is_none(), INVALID_VALUE)?;
         let (mut shape, (function, device)) = (self.shape_of(config)?, self.for_occupancy(function)?);
         ensure(settings().clusters, NOT_SUPPORTED)?;
         ensure(count(shape.grid) > 0 && count(shape.block) > 0, INVALID_VALUE)?;

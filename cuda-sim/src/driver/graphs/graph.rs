@@ -167,9 +167,9 @@ fn obstacle(
     })
 }
 
-fn loses_cluster(old: &[Work], new: &[Work]) -> bool {
+fn changes_cluster(old: &[Work], new: &[Work]) -> bool {
     let ([Work::Kernel(old)], [Work::Kernel(new)]) = (old, new) else { return false };
-    old.shape.options.cluster.is_some() && new.shape.options.cluster.is_none()
+    old.shape.options.cluster != new.shape.options.cluster
 }
 
 /// An update cannot move an end of a copy between the host and the device, change a copy that touches an array of
@@ -208,9 +208,9 @@ pub(crate) fn cuGraphExecUpdate_v2(
         outcome.set(CUgraphExecUpdateResultInfo { result, errorNode, ..Default::default() })?;
         return Err(GRAPH_EXEC_UPDATE_FAILURE);
     }
-    if old.nodes.values().zip(new.nodes.values()).any(|(old, new)| loses_cluster(&old.work, &new.work)) {
+    if old.nodes.values().zip(new.nodes.values()).any(|(old, new)| changes_cluster(&old.work, &new.work)) {
         return Err(
-            sim.not_modelled("an update that takes a launch's cluster size away; a GPU keeps the old size")
+            sim.not_modelled("an update that changes a cluster size, which a GPU accepts and gets wrong")
         );
     }
     let new = new.nodes.clone();

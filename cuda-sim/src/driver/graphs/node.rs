@@ -284,14 +284,14 @@ pub(crate) fn cuGraphKernelNodeGetAttribute(
     value: Out<CUlaunchAttributeValue>,
 ) -> Status {
     let node = sim.node(node)?;
-    let (T::CU_GRAPH_NODE_TYPE_KERNEL, [Work::Kernel(run)]) = (node.kind, &node.work[..]) else {
-        return Err(INVALID_VALUE);
-    };
-    let (options, mut found) = (run.shape.options, CUlaunchAttributeValue::default());
+    ensure(node.kind == T::CU_GRAPH_NODE_TYPE_KERNEL, INVALID_VALUE)?;
+    // A stand-in's routine counts as a kernel without attributes.
+    let options =
+        if let [Work::Kernel(run)] = &node.work[..] { run.shape.options } else { Default::default() };
+    let mut found = CUlaunchAttributeValue::default();
     match attribute {
         CUlaunchAttributeID::CU_LAUNCH_ATTRIBUTE_CLUSTER_DIMENSION => {
-            let is_given = run.program.kernels[run.index].cluster.is_none();
-            let [x, y, z] = options.cluster.filter(|_| is_given).unwrap_or_default();
+            let [x, y, z] = options.cluster.unwrap_or_default();
             (found.clusterDim.x, found.clusterDim.y, found.clusterDim.z) = (x, y, z);
         }
         CUlaunchAttributeID::CU_LAUNCH_ATTRIBUTE_COOPERATIVE => {
