@@ -202,7 +202,8 @@ fn a_graph_is_made_anew_only_when_a_cluster_size_changes() {
     for (kernel, config, is_new) in [
         (&free, plain, false),
         (&free, plain.with_cluster(2), true),
-        (&free, LaunchConfig::new(8, 1).with_cluster(2), false),
+        (&free, plain.with_cluster(2), false),
+        (&free, LaunchConfig::new(8, 1).with_cluster(2), true),
         (&free, plain.with_cluster(4), true),
         (&fixed, plain, true),
         (&fixed, plain, false),

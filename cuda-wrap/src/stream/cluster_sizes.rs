@@ -12,9 +12,12 @@ use crate::device::Device;
 use crate::error::Result;
 use crate::ffi::fetch;
 
-/// In the order in which an update pairs the nodes, with zeros for a node that has none.
+/// A cluster's size and the grid, from which the driver works out the number of clusters that the kernel reads.
+type Sizes = Option<([u32; 3], [u32; 3])>;
+
+/// In the order in which an update pairs the nodes.
 #[derive(PartialEq)]
-pub(super) struct ClusterSizes(Vec<[u32; 3]>);
+pub(super) struct ClusterSizes(Vec<Sizes>);
 
 impl ClusterSizes {
     /// # Safety
@@ -36,21 +39,26 @@ impl ClusterSizes {
     }
 }
 
-/// The launch's size, or the kernel's own.
+/// The cluster is the launch's, or the kernel's own.
 ///
 /// # Safety
 ///
 /// As for [`ClusterSizes::of`], of the node's graph.
-unsafe fn size_of_node(node: CUgraphNode) -> Result<[u32; 3]> {
+unsafe fn size_of_node(node: CUgraphNode) -> Result<Sizes> {
     let mut kind = CUgraphNodeType::CU_GRAPH_NODE_TYPE_EMPTY;
     // SAFETY: the caller's promise, and the out-pointer is valid.
     unsafe { checked::cuGraphNodeGetType(node, &raw mut kind) }?;
     if kind != CUgraphNodeType::CU_GRAPH_NODE_TYPE_KERNEL {
-        return Ok([0; 3]);
+        return Ok(None);
     }
     let attribute = CUlaunchAttributeID::CU_LAUNCH_ATTRIBUTE_CLUSTER_DIMENSION;
     // SAFETY: as above, and the attribute says which field of the union is set.
     let size =
         unsafe { fetch(|value| checked::cuGraphKernelNodeGetAttribute(node, attribute, value))?.clusterDim };
-    Ok([size.x, size.y, size.z])
+    if size.x == 0 {
+        return Ok(None);
+    }
+    // SAFETY: the caller's promise, and the out-pointer is valid.
+    let launch = fetch(|launch| unsafe { checked::cuGraphKernelNodeGetParams_v2(node, launch) })?;
+    Ok(Some(([size.x, size.y, size.z], [launch.gridDimX, launch.gridDimY, launch.gridDimZ])))
 }
