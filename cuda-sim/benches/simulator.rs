@@ -1,6 +1,6 @@
 //! How long the simulator takes to add a million elements, and to give up on an endless kernel.
 
-#[allow(dead_code, reason = "the tests use the rest")]
+#[allow(dead_code, unused_imports, reason = "the tests use the rest")]
 #[path = "../../tests/kernels/driver.rs"]
 mod driver;
 
