@@ -76,7 +76,7 @@ fn each_address_mode_gives_its_element() {
         (AddressMode::Wrap, [3, 1, 2, 3, 1, 2, 3, 1, 2, 3, 1]),
         (AddressMode::Mirror, [3, 3, 2, 1, 1, 2, 3, 3, 2, 1, 1]),
     ] {
-        let sampling = POINT.with_address(mode).with_border([9.0; 4]).with_normalized_coordinates();
+        let sampling = POINT.with_address(mode).with_border_color([9.0; 4]).with_normalized_coordinates();
         assert_eq!(
             floats(&array.texture(sampling).unwrap(), 1, &centres),
             expected.map(f32::from),
@@ -130,7 +130,7 @@ fn each_element_type_gives_its_values_and_its_border() {
     }
     let (integers, floats, fractions) = ("sample_integers", "sample_floats", POINT.with_normalized_values());
     let (signed, unsigned) =
-        (POINT.with_border([-7.0, 0.0, 1.0, 127.0]), POINT.with_border([7.0, 0.0, 1.0, 255.0]));
+        (POINT.with_border_color([-7.0, 0.0, 1.0, 127.0]), POINT.with_border_color([7.0, 0.0, 1.0, 255.0]));
     assert_eq!(get::<_, i32>(integers, [0u8, 1, 128, 255], unsigned), [[0, 1, 128, 255], [7, 0, 1, 255]]);
     assert_eq!(get::<_, i32>(integers, [0i8, -1, -128, 127], signed), [[0, -1, -128, 127], [-7, 0, 1, 127]]);
     assert_eq!(get::<_, i32>(integers, [65535u16; 4], unsigned), [[65535; 4], [7, 0, 1, 255]]);
@@ -138,7 +138,7 @@ fn each_element_type_gives_its_values_and_its_border() {
     assert_eq!(get::<_, i32>(integers, [i32::MIN; 4], signed), [[i32::MIN; 4], [-7, 0, 1, 127]]);
     assert_eq!(get::<_, u32>(integers, [u32::MAX; 4], unsigned), [[u32::MAX; 4], [7, 0, 1, 255]]);
     assert_eq!(get::<_, f32>(floats, [-1.5f32; 4], signed), [[-1.5; 4], [-7.0, 0.0, 1.0, 127.0]]);
-    let white = fractions.with_border([1.0; 4]);
+    let white = fractions.with_border_color([1.0; 4]);
     assert_eq!(get::<_, f32>(floats, [0u8, 51, 255, 255], white), [[0.0, 0.2, 1.0, 1.0], [1.0; 4]]);
     assert_eq!(get::<_, f32>(floats, [0, i16::MIN, -32767, 32767], fractions)[0], [0.0, -1.0, -1.0, 1.0]);
     #[cfg(feature = "half")]
@@ -176,8 +176,13 @@ fn what_the_driver_would_ignore_or_refuse_is_named() {
         kind,
         &["Mirror", "normalized_coord"],
     );
-    assert_fails(bytes.texture(POINT.with_border([256.0; 4])), kind, &["border 256", "0.0..=255.0"]);
-    assert_fails(bytes.texture(POINT.with_border([2.0; 4]).with_normalized_values()), kind, &["0.0..=1.0"]);
+    assert_fails(bytes.texture(POINT.with_border_color([256.0; 4])), kind, &["border 256", "0.0..=255.0"]);
+    assert_fails(bytes.texture(POINT.with_border_color([0.5; 4])), kind, &["0.5 is not whole", "gives u8"]);
+    assert_fails(
+        bytes.texture(POINT.with_border_color([2.0; 4]).with_normalized_values()),
+        kind,
+        &["0.0..=1.0"],
+    );
     bytes
         .texture(POINT.with_address_by_axis([AddressMode::Clamp, AddressMode::Wrap, AddressMode::Wrap]))
         .unwrap();

@@ -16,7 +16,7 @@ pub enum AddressMode {
     /// The nearest element.
     #[default]
     Clamp,
-    /// Zeros, or the value of [`Sampling::with_border`].
+    /// Zeros, or the value of [`Sampling::with_border_color`].
     Border,
     /// The texture repeats. It needs [normalized coordinates](Sampling::with_normalized_coordinates).
     Wrap,
@@ -84,10 +84,11 @@ impl Sampling {
         Self { address, ..self }
     }
 
-    /// Sets what the kernel gets in each channel beyond a [`Border`](AddressMode::Border). It is converted to the
-    /// element type, so it must be in that type's range.
+    /// Sets what the kernel gets in each channel beyond the edges of an axis whose address mode is
+    /// [`Border`](AddressMode::Border). It does not set that mode. The color is converted to the element type, so it
+    /// must be in that type's range, and whole if the kernel gets integers.
     #[doc(alias = "borderColor")]
-    pub const fn with_border(self, border: [f32; 4]) -> Self {
+    pub const fn with_border_color(self, border: [f32; 4]) -> Self {
         Self { border, ..self }
     }
 
@@ -160,6 +161,12 @@ impl Sampling {
             if !range.contains(&value.into()) {
                 return Err(invalid(format!(
                     "the border {value} is outside the texture's values, {range:?}"
+                )));
+            }
+            if !self.normalized_values && value.fract() != 0.0 {
+                return Err(invalid(format!(
+                    "the border {value} is not whole, but the texture gives {}",
+                    format.name
                 )));
             }
             *raw = if self.normalized_values { value } else { f32::from_bits(value as i64 as u32) };
