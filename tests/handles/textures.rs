@@ -5,8 +5,8 @@ use std::thread;
 
 use bytemuck::Pod;
 use cuda_wrap::{
-    AddressMode, Arg, ArgList, ErrorKind, FilterMode, Kernel, LaunchConfig, Module, Result, Rows, Sampling,
-    Signature, Stream, Surface, Texel, Texture, Uses, Volume,
+    AddressMode, Arg, ArgList, DeviceSlice, ErrorKind, FilterMode, Kernel, LaunchConfig, Module, Result,
+    Rows, Sampling, Signature, Stream, Surface, Texel, Texture, Uses, Volume,
 };
 use cuda_wrap_examples::TEXTURE_TESTING;
 
@@ -24,6 +24,7 @@ pub fn tests() -> Vec<Test> {
         test(surfaces_of_each_dimension_read_and_write),
         test(launches_are_ordered_with_the_memory_behind_their_objects),
         test(objects_keep_their_memory_and_launches_their_objects),
+        test(textures_follow_pooled_managed_and_growing_memory),
         test(a_graph_keeps_objects_and_can_be_updated_to_others),
         test(lists_and_structs_order_their_objects),
         test(threads_share_a_texture),
@@ -263,6 +264,39 @@ fn objects_keep_their_memory_and_launches_their_objects() {
         drop(surface);
         let [first, second] = textures.map(|texture| read(&stream, &texture));
         assert_eq!([stream.download(&*first?)?, stream.download(&*second?)?], [[3; 4], [8; 4]]);
+        Ok(())
+    };
+    run().unwrap();
+}
+
+fn textures_follow_pooled_managed_and_growing_memory() {
+    fn over(words: &DeviceSlice<u32>) -> Result<Texture> {
+        Rows::new(words, 8, 2)?.window(..2, ..)?.texture(POINT)
+    }
+    let run = || -> Result<()> {
+        let (context, [a, b]) = (context(), [stream(), stream()]);
+        // The stream would give a dropped buffer's memory to the next of its size.
+        let pooled = a.upload(&[1; 16]).and_then(|buffer| over(&buffer))?;
+        let _next = a.upload(&[9u32; 16])?;
+        assert_eq!(b.download(&*read(&b, &pooled)?)?, [1; 4]);
+
+        let mut managed = context.managed_zeros(16)?;
+        let texture = over(&managed)?;
+        a.fill(&mut managed, 2)?;
+        let seen = read(&b, &texture)?;
+        a.fill(&mut managed, 9)?;
+        assert_eq!(a.download(&seen)?, [2; 4]);
+
+        let mut growing = context.growing_buffer(1 << 22)?;
+        growing.resize(&a, 16)?;
+        let texture = over(&growing)?;
+        growing.resize(&a, 1 << 20)?;
+        a.fill(&mut growing, 3)?;
+        let seen = read(&b, &texture)?;
+        growing.resize(&a, 0)?;
+        assert_fails(growing.shrink_to_fit(), ErrorKind::InUse, &["a texture"]);
+        drop(growing);
+        assert_eq!([a.download(&seen)?, a.download(&*read(&a, &texture)?)?], [[3; 4]; 2]);
         Ok(())
     };
     run().unwrap();

@@ -85,8 +85,8 @@ impl<T: Pod> Buffer<T> {
     }
 
     /// Waits for the buffer's work, and gives the memory to the caller, who must keep its context alive and
-    /// call `cuMemFree`. Borrowed memory and a module's global stay their owners'. Graphs that captured the
-    /// buffer borrow it from then on. After an error, as during a capture, the buffer is dropped.
+    /// call `cuMemFree`. Borrowed memory and a module's global stay their owners'. Graphs, textures and tensor maps
+    /// that hold the buffer borrow it from then on. After an error, as during a capture, the buffer is dropped.
     pub fn into_raw(self) -> Result<CUdeviceptr> {
         let memory = &self.0.memory;
         self.context().call_outside_capture("give up a buffer", || memory.history.wait(Access::Write))?;

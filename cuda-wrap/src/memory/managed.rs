@@ -59,7 +59,8 @@ impl<T: Pod> Managed<T> {
     ///
     /// # Safety
     ///
-    /// As for [`as_host_slice`](Self::as_host_slice), and no graph or raw pointer reads the memory either.
+    /// As for [`as_host_slice`](Self::as_host_slice), and no graph, texture or raw pointer reads the memory
+    /// either.
     pub unsafe fn as_host_slice_mut(&mut self) -> Result<&mut [T]> {
         // SAFETY: all work has finished; the rest is the caller's promise.
         self.host_slice(Access::Write).map(|mut slice| unsafe { slice.as_mut() })

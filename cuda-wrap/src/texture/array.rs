@@ -55,7 +55,8 @@ impl RawHandle for Handle {
     const NAME: &str = "an array";
 
     fn release(&mut self) -> Result<()> {
-        // SAFETY: the array is ours, its work has finished, and its textures and surfaces have gone.
+        // SAFETY: the array is ours, its work has finished, and nothing can launch its textures and surfaces. A graph
+        // or a put-off release may destroy those later, which the driver allows.
         let outcome = unsafe { checked::cuArrayDestroy(self.raw) };
         // After an error the memory may still be allocated, so it still counts.
         outcome.inspect_err(|_| mem::forget(self.reservation.take()))

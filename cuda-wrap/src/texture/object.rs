@@ -23,7 +23,8 @@ use crate::stream::{Access, Uses};
 ///
 /// The launch is ordered as a read of the memory. The texture keeps that memory alive without borrowing it, so you can
 /// copy new elements there between launches. Two threads that launch and copy at the same moment are not ordered
-/// against each other. Clones are cheap, and dropping the last waits for the kernels that got the texture.
+/// against each other. Clones are cheap, and dropping the last waits for the kernels that got the texture. If
+/// that was the last owner of an array, it waits for the whole context too.
 ///
 /// ```
 /// use cuda_wrap::{FilterMode, LaunchConfig, Sampling};

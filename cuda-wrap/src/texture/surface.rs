@@ -19,7 +19,7 @@ use crate::stream::Uses;
 ///
 /// The launch is ordered as a write of the array. The surface keeps the array alive without borrowing it, so two
 /// threads that launch and use the array at the same moment are not ordered against each other. Dropping it waits
-/// for the kernels that got it.
+/// for the kernels that got it, and for the whole context if it was the array's last owner.
 ///
 /// The signature does not tell whether a kernel writes, so a shared reference is no argument:
 ///
