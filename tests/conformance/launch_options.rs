@@ -19,6 +19,7 @@ pub fn tests() -> Vec<Test> {
         fact(a_refused_launch_ends_a_capture_and_a_query_does_not),
         fact(an_update_can_change_some_attributes),
         fact(a_node_tells_the_attributes_of_its_launch),
+        fact(a_dependent_launch_is_captured_as_a_programmatic_edge),
         fact(an_update_cannot_take_a_cluster_away),
         fact(a_block_that_has_exited_has_no_shared_memory).isolated(),
         fact(the_simulator_refuses_tensor_maps_by_name)
@@ -275,6 +276,24 @@ fn a_node_tells_the_attributes_of_its_launch() {
     same!(asked(line(4), free), [0, 0]);
     same!(asked(line(4).by(2).cooperative(), free), [2, 1]);
     same!(asked(line(4), empty(FIXED)), [2, 0]);
+}
+
+fn a_dependent_launch_is_captured_as_a_programmatic_edge() {
+    let _scope = scope();
+    let (free, stream) = (empty(""), stream());
+    let edge_before = |second: Launch| {
+        let graph = capture(stream, || {
+            same!([line(1), second].map(|launch| launch.on(stream).run(free)), ["SUCCESS"; 2]);
+        });
+        let (mut nodes, mut count, mut edge) = ([null_mut(); 2], 0, CUgraphEdgeData::default());
+        must!(cuGraphGetNodes(graph, nodes.as_mut_ptr(), &mut 2));
+        must!(cuGraphNodeGetDependencies_v2(nodes[1], null_mut(), null_mut(), &mut count));
+        must!(cuGraphNodeGetDependencies_v2(nodes[1], &mut null_mut(), &mut edge, &mut count));
+        (count, edge.type_, edge.from_port)
+    };
+    let dependent = line(1).with(Id::CU_LAUNCH_ATTRIBUTE_PROGRAMMATIC_STREAM_SERIALIZATION, [1, 0, 0]);
+    same!(edge_before(line(1)), (1, 0, 0));
+    same!(edge_before(dependent), (1, 1, 1));
 }
 
 fn an_update_cannot_take_a_cluster_away() {

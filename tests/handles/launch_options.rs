@@ -24,6 +24,7 @@ pub fn tests() -> Vec<Test> {
         test(a_graph_keeps_and_updates_its_options).isolated(),
         test(a_graph_is_made_anew_for_other_priorities).isolated(),
         test(a_graph_is_made_anew_only_when_a_cluster_size_changes).isolated(),
+        test(a_graph_is_made_anew_when_a_dependency_changes).isolated(),
         test(a_bad_cluster_names_its_limit),
         test(the_queries_give_the_limits_of_a_launch),
         test(a_reset_is_an_error).isolated(),
@@ -211,6 +212,27 @@ fn a_graph_is_made_anew_only_when_a_cluster_size_changes() {
     ] {
         let old = graph.as_raw();
         graph.update(&stream, || pair(kernel, config)).unwrap();
+        assert_eq!(graph.as_raw() != old, is_new, "{config:?}");
+    }
+}
+
+fn a_graph_is_made_anew_when_a_dependency_changes() {
+    let (stream, plain) = (stream(), LaunchConfig::new(1, 1));
+    let (mut words, early) = (stream.zeros(3).unwrap(), plain.programmatic_dependent());
+    let step = |config, words: &mut DeviceSlice<u32>| {
+        stream.fill(words, 0)?;
+        launch("produce", &stream, plain, words)?;
+        launch("consume", &stream, config, words)
+    };
+    step(plain, &mut words).unwrap();
+    let mut graph = stream.capture(|| step(early, &mut words)).unwrap();
+    for (config, is_new, before) in [(early, false, 0), (plain, true, 1), (plain, false, 1), (early, true, 0)]
+    {
+        let old = graph.as_raw();
+        graph.update(&stream, || step(config, &mut words)).unwrap();
+        // SAFETY: the graph keeps its buffer.
+        unsafe { graph.launch(&stream) }.unwrap();
+        assert_eq!(stream.download(&words).unwrap(), [1, before, 1], "{config:?}");
         assert_eq!(graph.as_raw() != old, is_new, "{config:?}");
     }
 }

@@ -149,7 +149,7 @@ impl LaunchConfig {
 }
 
 fn check_capturable_dependency(driver: Version) -> Result<()> {
-    if driver >= Version::new(12, 3) {
+    if driver >= stream::PROGRAMMATIC_EDGES {
         return Ok(());
     }
     let message =

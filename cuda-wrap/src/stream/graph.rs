@@ -9,7 +9,7 @@ use cuda_sys::driver::{
 };
 
 use super::capture::{self, Captured};
-use super::cluster_sizes::ClusterSizes;
+use super::fixed_options::FixedOptions;
 use super::{Stream, Uses, Work};
 use crate::cleanup::{
     self, Entry, Key, Owned, Place, Release, Resource, ResourceKind, Site, Which, first_error,
@@ -40,7 +40,7 @@ struct Instance {
     raw: Raw<CUgraphExec_st>,
     /// What it was made or last updated from.
     template: Raw<CUgraph_st>,
-    clusters: ClusterSizes,
+    options: FixedOptions,
     kept: Kept,
     context: Context,
 }
@@ -118,12 +118,10 @@ impl Stream {
         let (about, context) = (Resource::here(ResourceKind::Graph), self.context());
         self.capture_into(record, |graph, captured| {
             // SAFETY: the graph is alive, and its context current.
-            let (clusters, raw) =
-                unsafe { (ClusterSizes::of(*graph, context.device())?, instantiate(*graph, &captured)?) };
+            let (options, raw) =
+                unsafe { (FixedOptions::of(*graph, context.device())?, instantiate(*graph, &captured)?) };
             let (template, kept) = (Raw(mem::take(graph)), Kept::new(about, captured));
-            Ok(Graph(
-                context.own(Instance { raw, template, clusters, kept, context: context.clone() }, about),
-            ))
+            Ok(Graph(context.own(Instance { raw, template, options, kept, context: context.clone() }, about)))
         })
     }
 
@@ -193,9 +191,9 @@ impl Graph {
         let (_replaced, value) = stream.capture_into(record, |graph, captured| {
             // SAFETY: both graphs are of the live, current context. An instance may be destroyed during a replay.
             unsafe {
-                let clusters = ClusterSizes::of(*graph, instance.context.device())?;
-                // The driver would accept these two changes, and not make them.
-                let is_updated = instance.clusters == clusters
+                let options = FixedOptions::of(*graph, instance.context.device())?;
+                // The driver could accept these changes, and not make them.
+                let is_updated = instance.options == options
                     && instance.kept.captured.has_priorities == captured.has_priorities
                     && match fetch(|result| checked::cuGraphExecUpdate_v2(instance.raw.0, *graph, result)) {
                         Err(error) if error.is(CUresult::CUDA_ERROR_GRAPH_EXEC_UPDATE_FAILURE) => false,
@@ -205,7 +203,7 @@ impl Graph {
                     let old = mem::replace(&mut instance.raw, instantiate(*graph, &captured)?);
                     _ = checked::cuGraphExecDestroy(old.0).inspect_err(cleanup::report);
                 }
-                instance.clusters = clusters;
+                instance.options = options;
             }
             // The graph has changed, so this update can no longer fail.
             let old = mem::replace(&mut instance.template, Raw(mem::take(graph)));

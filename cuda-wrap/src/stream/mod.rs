@@ -2,9 +2,9 @@
 
 mod callback;
 mod capture;
-mod cluster_sizes;
 mod event;
 mod fence;
+mod fixed_options;
 mod future;
 mod graph;
 mod member;
@@ -27,6 +27,7 @@ use cuda_sys::driver::{CU_STREAM_LEGACY, CU_STREAM_PER_THREAD, CUstream, CUstrea
 pub use event::{Event, EventFlags};
 pub(crate) use fence::Fence;
 use fence::is_done;
+pub(crate) use fixed_options::PROGRAMMATIC_EDGES;
 pub use future::Finished;
 pub(crate) use future::{Position, Wait, check_reached, polled_after_end};
 pub use graph::Graph;

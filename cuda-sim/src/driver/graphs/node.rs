@@ -41,14 +41,34 @@ fn list(found: impl IntoIterator<Item = Handle>, out: &Array<CUgraphNode>, count
     unsafe { out.fill(found.into_iter().chain(std::iter::repeat(null_mut())).take(room)) }
 }
 
-/// Fills the edge data that accompanies a [`list`] of `count` edges. The simulator has only default edges.
-fn plain_edges(data: &Array<CUgraphEdgeData>, of: &Array<CUgraphNode>, count: usize) -> Status {
+/// The node that each edge comes from, and the one that it leads to.
+type Edges = Vec<(Handle, Handle)>;
+
+/// Fills the edge data that accompanies a [`list`] of `edges`. Those from a kernel to a programmatic dependent one are
+/// programmatic, and all others default.
+fn describe_edges(
+    sim: &Sim,
+    edges: &[(Handle, Handle)],
+    data: &Array<CUgraphEdgeData>,
+    of: &Array<CUgraphNode>,
+) -> Status {
     if data.is_null() {
         return Ok(());
     }
     ensure(!of.is_null(), INVALID_VALUE)?;
+    let describe = |&(from, to): &(Handle, Handle)| {
+        let mut edge = CUgraphEdgeData::default();
+        if sim.node(from.raw())?.kind == T::CU_GRAPH_NODE_TYPE_KERNEL
+            && matches!(&sim.node(to.raw())?.work[..], [Work::Kernel(run)] if run.shape.options.dependent)
+        {
+            edge.type_ = CUgraphDependencyType::CU_GRAPH_DEPENDENCY_TYPE_PROGRAMMATIC.0 as u8;
+            edge.from_port = CU_GRAPH_KERNEL_NODE_PORT_PROGRAMMATIC as u8;
+        }
+        Ok(edge)
+    };
+    let described = edges.iter().map(describe).collect::<Status<Vec<_>>>()?;
     // SAFETY: the array is as long as the list.
-    unsafe { data.fill((0..count).map(|_| CUgraphEdgeData::default())) }
+    unsafe { data.fill(described) }
 }
 
 impl Sim {
@@ -331,17 +351,21 @@ pub(crate) fn cuGraphGetRootNodes(
     list(roots.map(|(&handle, _)| handle), &nodes, count)
 }
 
-fn dependencies(sim: &Sim, node: CUgraphNode, nodes: &Array<CUgraphNode>, count: &mut usize) -> Status {
-    list(sim.node(node)?.after.iter().copied(), nodes, count)
+fn dependencies(
+    sim: &Sim,
+    node: CUgraphNode,
+    nodes: &Array<CUgraphNode>,
+    count: &mut usize,
+) -> Status<Edges> {
+    let edges = Edges::from_iter(sim.node(node)?.after.iter().map(|&from| (from, Handle::of(node))));
+    list(edges.iter().map(|edge| edge.0), nodes, count).map(|()| edges)
 }
 
-fn dependents(sim: &Sim, node: CUgraphNode, nodes: &Array<CUgraphNode>, count: &mut usize) -> Status {
-    let all = sim.nodes(sim.graph_of(node)?)?.iter();
-    list(
-        all.filter(|(_, other)| other.after.contains(&Handle::of(node))).map(|(&handle, _)| handle),
-        nodes,
-        count,
-    )
+fn dependents(sim: &Sim, node: CUgraphNode, nodes: &Array<CUgraphNode>, count: &mut usize) -> Status<Edges> {
+    let (all, from) = (sim.nodes(sim.graph_of(node)?)?.iter(), Handle::of(node));
+    let edges =
+        Edges::from_iter(all.filter(|(_, other)| other.after.contains(&from)).map(|(&to, _)| (from, to)));
+    list(edges.iter().map(|edge| edge.1), nodes, count).map(|()| edges)
 }
 
 fn edges(
@@ -350,13 +374,13 @@ fn edges(
     from: &Array<CUgraphNode>,
     to: &Array<CUgraphNode>,
     count: &mut usize,
-) -> Status {
+) -> Status<Edges> {
     ensure(from.is_null() == to.is_null(), INVALID_VALUE)?;
     let nodes = sim.nodes(graph)?.iter();
     let edges: BTreeSet<_> =
         nodes.flat_map(|(&to, node)| node.after.iter().map(move |&from| (from, to))).collect();
     list(edges.iter().map(|edge| edge.0), from, &mut { *count })?;
-    list(edges.iter().map(|edge| edge.1), to, count)
+    list(edges.iter().map(|edge| edge.1), to, count).map(|()| Edges::from_iter(edges))
 }
 
 /// Defines both versions of a function that lists edges.
@@ -365,15 +389,15 @@ macro_rules! edge_getters {
         pub(crate) fn [<$name _v1>](
             sim: &mut Sim, of: $of, $first: Array<CUgraphNode>, $($second: Array<CUgraphNode>,)? count: &mut usize,
         ) -> Status {
-            $body(sim, of, &$first, $(&$second,)? count)
+            $body(sim, of, &$first, $(&$second,)? count).map(drop)
         }
 
         pub(crate) fn [<$name _v2>](
             sim: &mut Sim, of: $of, $first: Array<CUgraphNode>, $($second: Array<CUgraphNode>,)?
             data: Array<CUgraphEdgeData>, count: &mut usize,
         ) -> Status {
-            $body(sim, of, &$first, $(&$second,)? count)?;
-            plain_edges(&data, &$first, *count)
+            let edges = $body(sim, of, &$first, $(&$second,)? count)?;
+            describe_edges(sim, &edges[..*count], &data, &$first)
         }
     )* } };
 }
