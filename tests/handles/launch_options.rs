@@ -16,6 +16,7 @@ pub fn tests() -> Vec<Test> {
         test(blocks_of_a_cluster_share_their_memory),
         test(blocks_of_a_cooperative_launch_join),
         test(a_dependent_kernel_starts_early_and_waits).isolated(),
+        test(a_kernel_that_cannot_wait_is_not_launched_early),
         test(every_way_to_launch_takes_options),
         #[cfg(feature = "runtime")]
         test(the_runtime_takes_options)
@@ -99,6 +100,16 @@ fn a_dependent_kernel_starts_early_and_waits() {
         unsafe { graph.launch(&stream) }.unwrap();
         assert_eq!(stream.download(&replayed).unwrap(), [1, before, 1]);
     }
+}
+
+fn a_kernel_that_cannot_wait_is_not_launched_early() {
+    let ptx = ".version 8.0\n.target sm_80\n.address_size 64\n.entry k() { ret; }";
+    let (kernel, plain) = (context().load_ptx(ptx).unwrap().kernel("k").unwrap(), LaunchConfig::new(1, 1));
+    for _ in 0..2 {
+        let refused = try_empty(&kernel, plain.programmatic_dependent());
+        assert_fails(refused, ErrorKind::Unsupported, &["launching \"k\"", "this one is for sm_80"]);
+    }
+    try_empty(&kernel, plain.with_priority(-1)).unwrap();
 }
 
 fn every_option() -> LaunchConfig {

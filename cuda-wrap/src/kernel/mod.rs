@@ -22,7 +22,7 @@ pub use args::{Arg, Args, AsVoid, Signature, Untyped};
 pub(crate) use config::DriverShape;
 pub use config::{Extent, LaunchConfig};
 use cuda_sys::driver::CUfunction;
-pub(crate) use options::KnownOptions;
+use options::KnownOptions;
 pub use raw_arg::RawArg;
 
 use crate::checked;
@@ -72,7 +72,7 @@ use crate::stream::{Stream, Uses, Work};
 #[doc(alias = "CUfunction")]
 pub struct Kernel<S>(Arc<Function>, PhantomData<fn(S)>);
 
-struct Function {
+pub(crate) struct Function {
     _entry: Entry,
     about: Resource,
     symbol: Arc<Symbol>,
@@ -139,8 +139,10 @@ impl<S> Kernel<S> {
     /// at all if the kernel stores, and the host holds no reference into it that the kernel conflicts with.
     ///
     /// A [programmatic dependent](LaunchConfig::programmatic_dependent) kernel calls
-    /// `cudaGridDependencySynchronize()`. Until then it writes no global memory, and reads none that the stream's
-    /// earlier work may still be writing.
+    /// `cudaGridDependencySynchronize()` before it ends, also if it has nothing to do. Until a thread has made that call,
+    /// or synchronised with one that has, it writes no global memory, not even a new buffer. Nor does it read any that
+    /// earlier work may still be writing, on this stream or on one that the launch is ordered after. The kernel never
+    /// reads such memory through a `const __restrict__` pointer or `__ldg`, since those loads can move before the call.
     #[doc(alias = "cuLaunchKernel", alias = "cuLaunchKernelEx")]
     #[inline]
     pub unsafe fn launch(&self, stream: &Stream, config: LaunchConfig, args: impl Args<S>) -> Result<()> {
@@ -215,6 +217,11 @@ impl<S> Kernel<S> {
         stream.context().check_owns("stream", &self.0.about, self.context().identity())?;
         let launched = config.for_driver().and_then(submit);
         launched.map_err(|error| limits::explain(error, config, &self.untyped()))
+    }
+
+    #[cfg(feature = "runtime")]
+    pub(crate) fn function(&self) -> &Function {
+        &self.0
     }
 
     /// For code that need not be compiled for each signature.

@@ -5,14 +5,15 @@ use std::sync::atomic::AtomicU8;
 use std::sync::atomic::Ordering::Relaxed;
 
 use cuda_sys::driver::{
-    CUdevice_attribute, CUlaunchAttribute, CUlaunchAttributeID, CUlaunchAttributeValue, CUlaunchConfig,
-    CUstream,
+    CUdevice_attribute, CUfunction_attribute, CUlaunchAttribute, CUlaunchAttributeID, CUlaunchAttributeValue,
+    CUlaunchConfig, CUstream,
 };
 
 use super::config::lengths_of;
 use super::{DriverShape, Extent, Function, LaunchConfig};
 use crate::device::{Device, Version, driver_version};
 use crate::error::{Error, ErrorKind, Result};
+use crate::ffi::fetch;
 use crate::stream::{self, Stream};
 use crate::{checked, process};
 
@@ -22,6 +23,8 @@ pub(super) const CLUSTER: u8 = 2;
 pub(super) const COOPERATIVE: u8 = 4;
 const DEPENDENT: u8 = 8;
 const PRIORITY: u8 = 16;
+/// Only in [`KnownOptions`]: the kernel was compiled for an architecture that can wait for the previous one.
+const CAN_WAIT: u8 = 32;
 
 /// For each option: the attribute that tells whether a device has it, that attribute's least value, and its name.
 const REQUIREMENTS: [(u8, CUdevice_attribute, i32, &str); 4] = {
@@ -95,8 +98,8 @@ impl LaunchConfig {
         self.with_flag(COOPERATIVE)
     }
 
-    /// Lets the kernel start before the stream's previous kernel has ended. It needs compute capability 9.0, and in
-    /// a capture driver 12.3.
+    /// Lets the kernel start before the stream's previous kernel has ended. The device, and the architecture that the
+    /// kernel is compiled for, need compute capability 9.0. A capture needs driver 12.3.
     ///
     /// The kernel then has to wait for that one itself, with `cudaGridDependencySynchronize()`; see the safety rules
     /// of [`Kernel::launch`](super::Kernel::launch).
@@ -129,9 +132,14 @@ impl LaunchConfig {
     }
 
     /// Checks a launch that is not plain, inside [`Stream::submit`]. It gives `None` if there is nothing to launch.
-    pub(crate) fn prepare(&self, stream: &Stream, known: &KnownOptions) -> Result<Option<Extended>> {
-        let options = self.options;
+    /// A kernel of the runtime's has no `function`.
+    pub(crate) fn prepare(&self, stream: &Stream, function: Option<&Function>) -> Result<Option<Extended>> {
+        let (options, nothing) = (self.options, KnownOptions::default());
+        let known = function.map_or(&nothing, |function| &function.known);
         known.require(options.flags & !IDLE, stream.context().device())?;
+        if let Some(function) = function.filter(|_| options.has(DEPENDENT)) {
+            function.check_can_wait()?;
+        }
         if options.has(IDLE) {
             return Ok(None);
         }
@@ -159,7 +167,7 @@ fn check_capturable_dependency(driver: Version) -> Result<()> {
 
 /// The options that a device has been found to have, so that a kernel asks only once.
 #[derive(Default)]
-pub(crate) struct KnownOptions(AtomicU8);
+pub(super) struct KnownOptions(AtomicU8);
 
 impl KnownOptions {
     /// Fails with the name of an option among `flags` that the device lacks. A driver may ignore such an option.
@@ -247,6 +255,28 @@ impl Extended {
 }
 
 impl Function {
+    /// Code for an older architecture runs on a newer device, but without the wait that its source has for that one.
+    /// The function's context must be alive and current.
+    fn check_can_wait(&self) -> Result<()> {
+        if self.known.0.load(Relaxed) & CAN_WAIT != 0 {
+            return Ok(());
+        }
+        let attribute = CUfunction_attribute::CU_FUNC_ATTRIBUTE_PTX_VERSION;
+        // SAFETY: the function is of the live context, and the out-pointer is valid.
+        let target =
+            fetch(|value| unsafe { checked::cuFuncGetAttribute(value, attribute, self.symbol.raw.0) })?;
+        // Zero stands for an unknown architecture.
+        if (1..90).contains(&target) {
+            let message = format!(
+                "a programmatic dependent launch needs a kernel that is compiled for sm_90 or later, but this one is \
+                 for sm_{target}, where it cannot call cudaGridDependencySynchronize()"
+            );
+            return Err(Error::new(ErrorKind::Unsupported, message));
+        }
+        self.known.0.fetch_or(CAN_WAIT, Relaxed);
+        Ok(())
+    }
+
     /// Enqueues a launch that is not plain, inside [`Stream::submit`].
     ///
     /// # Safety
@@ -260,7 +290,7 @@ impl Function {
         config: &LaunchConfig,
         params: *mut *mut c_void,
     ) -> Result<()> {
-        let Some(mut extended) = config.prepare(stream, &self.known)? else { return Ok(()) };
+        let Some(mut extended) = config.prepare(stream, Some(self))? else { return Ok(()) };
         let config = extended.for_driver(stream.as_raw());
         // SAFETY: the caller's promise, and the attributes outlive the call.
         unsafe {

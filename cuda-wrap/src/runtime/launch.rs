@@ -7,7 +7,7 @@ use cuda_sys::runtime::{cudaError_t, cudaLaunchConfig_t, dim3};
 use super::without_last_error;
 use crate::checked;
 use crate::error::Result;
-use crate::kernel::{Args, DriverShape, Kernel, KnownOptions, LaunchConfig, Signature};
+use crate::kernel::{Args, DriverShape, Function, Kernel, LaunchConfig, Signature};
 use crate::stream::{Stream, Work};
 
 /// [`Kernel::launch`] through the runtime, with the same checks and ordering.
@@ -26,7 +26,9 @@ pub unsafe fn launch<S>(
     args: impl Args<S>,
 ) -> Result<()> {
     // SAFETY: the caller's promise, and the kernel is checked to be of the stream's live context.
-    let launch = |shape| unsafe { enqueue(kernel.as_raw().cast(), stream, &config, shape, &args) };
+    let launch = |shape| unsafe {
+        enqueue(kernel.as_raw().cast(), Some(kernel.function()), stream, &config, shape, &args)
+    };
     let refusals = [cudaError_t::cudaErrorInvalidDeviceFunction, cudaError_t::cudaErrorInvalidResourceHandle];
     let declare = kernel.declaring(|uses| args.declare(uses));
     let submit = |shape| stream.submit(Work::Capturable, declare, || launch(shape));
@@ -56,16 +58,18 @@ pub unsafe fn launch_symbol<S: Signature>(
     args: impl Args<S>,
 ) -> Result<()> {
     // SAFETY: the caller's promise.
-    let launch = |shape| unsafe { enqueue(symbol, stream, &config, shape, &args) };
+    let launch = |shape| unsafe { enqueue(symbol, None, stream, &config, shape, &args) };
     let shape = config.for_driver()?;
     stream.submit(Work::Capturable, |uses| args.declare(uses), || launch(shape))
 }
 
 /// # Safety
 ///
-/// `function` is a kernel that may run with `args`, and the stream's context is current.
+/// `function` is a kernel that may run with `args`, `loaded` is the same one if we have loaded it, and the stream's
+/// context is current.
 unsafe fn enqueue<S>(
     function: *const c_void,
+    loaded: Option<&Function>,
     stream: &Stream,
     config: &LaunchConfig,
     plain: Option<DriverShape>,
@@ -73,7 +77,8 @@ unsafe fn enqueue<S>(
 ) -> Result<()> {
     let Some((grid, block, shared)) = plain else {
         // SAFETY: the caller's promise, and the pointers are to values of the types in `S`.
-        return args.with_params(|params| unsafe { enqueue_extended(function, stream, config, params) });
+        return args
+            .with_params(|params| unsafe { enqueue_extended(function, loaded, stream, config, params) });
     };
     let [grid, block] = [grid, block].map(|[x, y, z]| dim3 { x, y, z });
     args.with_params(|params| {
@@ -97,11 +102,12 @@ unsafe fn enqueue<S>(
 #[cold]
 unsafe fn enqueue_extended(
     function: *const c_void,
+    loaded: Option<&Function>,
     stream: &Stream,
     config: &LaunchConfig,
     params: &mut [*mut c_void],
 ) -> Result<()> {
-    let Some(mut extended) = config.prepare(stream, &KnownOptions::default())? else { return Ok(()) };
+    let Some(mut extended) = config.prepare(stream, loaded)? else { return Ok(()) };
     let ((grid, block, shared), driver) = (extended.shape, extended.for_driver(stream.as_raw()));
     let [grid, block] = [grid, block].map(|[x, y, z]| dim3 { x, y, z });
     let config = cudaLaunchConfig_t {
