@@ -1,5 +1,6 @@
 //! Clusters, cooperative launches, programmatic dependent launches and priorities.
 
+use std::sync::mpsc;
 use std::thread;
 
 use cuda_sim::Probe;
@@ -28,6 +29,8 @@ pub fn tests() -> Vec<Test> {
         test(a_graph_is_made_anew_when_a_dependency_changes).isolated(),
         test(a_bad_cluster_names_its_limit),
         test(the_queries_give_the_limits_of_a_launch),
+        test(a_config_shows_only_the_options_that_it_has),
+        test(a_huge_block_is_an_error_in_a_callback_too),
         test(a_reset_is_an_error).isolated(),
         test(only_a_launch_with_options_pays_for_them).needs_simulator("it counts calls"),
         test(a_device_that_lacks_an_option_names_it)
@@ -316,6 +319,22 @@ fn the_queries_give_the_limits_of_a_launch() {
     try_empty(&kernel, shape(most).with_cluster(most)).unwrap();
     let refused = try_empty(&kernel, shape(most + 1).with_cluster(most + 1));
     assert_fails(refused, kind, &[&format!("the limit is {most} on this device")]);
+}
+
+fn a_config_shows_only_the_options_that_it_has() {
+    let plain = "LaunchConfig { grid: [4, 1, 1], block: [1, 1, 1], shared_bytes: 0, idle: false";
+    assert_eq!(format!("{:?}", LaunchConfig::new(4, 1)), format!("{plain} }}"));
+    let options = "cluster: [4, 1, 1], programmatic_dependent: true, priority: -128";
+    assert_eq!(format!("{:?}", every_option()), format!("{plain}, {options} }}"));
+}
+
+/// There the device cannot be asked for its limits.
+fn a_huge_block_is_an_error_in_a_callback_too() {
+    let (kernel, stream, (sender, outcome)) = (empty(""), stream(), mpsc::channel());
+    let huge = LaunchConfig::new(1, (i64::MAX, 2));
+    stream.add_callback(move || sender.send(try_empty(&kernel, huge)).unwrap()).unwrap();
+    stream.synchronize().unwrap();
+    assert_fails(outcome.recv().unwrap(), ErrorKind::InvalidInput, &["is out of range"]);
 }
 
 fn a_reset_is_an_error() {

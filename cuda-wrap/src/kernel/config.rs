@@ -102,7 +102,7 @@ pub(super) fn lengths_of(extent: impl Extent) -> [i64; 3] {
 /// assert_eq!((tiled.grid(), tiled.block(), tiled.shared_memory()), ([8, 1, 1], [128, 1, 1], 512));
 /// ```
 #[doc(alias = "CUlaunchConfig", alias = "dim3")]
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
 #[must_use]
 pub struct LaunchConfig {
     pub(super) grid: [i64; 3],

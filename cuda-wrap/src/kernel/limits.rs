@@ -21,10 +21,19 @@ pub(super) fn explain(error: Error, config: &LaunchConfig, kernel: &Kernel<Untyp
     }
     let checks: [Check; 7] =
         [cluster_lengths, dimensions, block, shared_memory, missing_cluster, cluster, cooperation];
-    match checks.into_iter().find_map(|check| check(config, kernel).ok()?) {
-        Some(problem) => error.with_cause(problem),
-        None => error,
+    match first_problem(&checks, config, kernel) {
+        Ok(Some(problem)) => error.with_cause(problem),
+        _ => error,
     }
+}
+
+/// Each check relies on the lengths that the earlier ones have found in range, so one that fails ends the search.
+fn first_problem(
+    checks: &[Check],
+    config: &LaunchConfig,
+    kernel: &Kernel<Untyped>,
+) -> Result<Option<String>> {
+    checks.iter().find_map(|check| check(config, kernel).transpose()).transpose()
 }
 
 /// The limit that a block or a cluster of `config` breaks, if there is one.
@@ -32,8 +41,7 @@ pub(super) fn broken_by_one_cluster(
     config: &LaunchConfig,
     kernel: &Kernel<Untyped>,
 ) -> Result<Option<String>> {
-    let checks: [Check; 5] = [cluster_lengths, dimensions, block, shared_memory, cluster];
-    checks.into_iter().find_map(|check| check(config, kernel).transpose()).transpose()
+    first_problem(&[cluster_lengths, dimensions, block, shared_memory, cluster], config, kernel)
 }
 
 fn shape([x, y, z]: [i64; 3]) -> String {

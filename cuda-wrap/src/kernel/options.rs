@@ -1,6 +1,7 @@
 //! The options of a launch: a cluster size, cooperation, a programmatic dependency and a priority.
 
 use std::ffi::{c_int, c_void};
+use std::fmt;
 use std::sync::atomic::AtomicU8;
 use std::sync::atomic::Ordering::Relaxed;
 
@@ -43,7 +44,7 @@ const REQUIREMENTS: [(u8, CUdevice_attribute, i32, &str); 4] = {
 };
 
 /// All that sets a launch apart from a plain one. It fits one word, and a plain launch tests only `flags`.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Default, PartialEq, Eq, Hash)]
 pub(super) struct Options {
     /// Each length is cut to the range of the type, which is far beyond any device's limit.
     cluster: [i16; 3],
@@ -153,6 +154,27 @@ impl LaunchConfig {
             }
         }
         Ok(Some(extended))
+    }
+}
+
+/// Errors show this, so it names only the options that are set.
+impl fmt::Debug for LaunchConfig {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let (options, mut fields) = (self.options, f.debug_struct("LaunchConfig"));
+        fields.field("grid", &self.grid).field("block", &self.block);
+        fields.field("shared_bytes", &self.shared_bytes).field("idle", &options.has(IDLE));
+        let named: [(u8, &str, &dyn fmt::Debug); 4] = [
+            (CLUSTER, "cluster", &options.cluster),
+            (COOPERATIVE, "cooperative", &true),
+            (DEPENDENT, "programmatic_dependent", &true),
+            (PRIORITY, "priority", &options.priority),
+        ];
+        for (flag, name, value) in named {
+            if options.has(flag) {
+                fields.field(name, value);
+            }
+        }
+        fields.finish()
     }
 }
 
