@@ -136,13 +136,14 @@ impl<S> Kernel<S> {
     ///
     /// It stores only through a [`TensorMap`](crate::TensorMap) that it gets as `&mut`. A map does not borrow its
     /// buffer, so keep the rule of a borrow yourself: no other thread writes that buffer during this call, or uses it
-    /// at all if the kernel stores, and the host holds no reference into it that the kernel conflicts with.
+    /// at all if the kernel stores, and the host holds no reference into it that the kernel conflicts with. It stores
+    /// to no memory that is only yours to read, such as a read-only tensor.
     ///
-    /// A [programmatic dependent](LaunchConfig::programmatic_dependent) kernel calls
-    /// `cudaGridDependencySynchronize()` before it ends, also if it has nothing to do. Until a thread has made that call,
-    /// or synchronised with one that has, it writes no global memory, not even a new buffer. Nor does it read any that
-    /// earlier work may still be writing, on this stream or on one that the launch is ordered after. The kernel never
-    /// reads such memory through a `const __restrict__` pointer or `__ldg`, since those loads can move before the call.
+    /// A [programmatic dependent](LaunchConfig::programmatic_dependent) kernel calls `cudaGridDependencySynchronize()`
+    /// before it ends, also if it has nothing to do. Until a thread has made that call, or synchronised with one that
+    /// has, it writes no global memory, not even a new buffer. Nor does it read any that earlier work may still be
+    /// writing, on this stream or on one that the launch is ordered after. The kernel never reads such memory through a
+    /// `const __restrict__` pointer or `__ldg`, since those loads can move before the call.
     #[doc(alias = "cuLaunchKernel", alias = "cuLaunchKernelEx")]
     #[inline]
     pub unsafe fn launch(&self, stream: &Stream, config: LaunchConfig, args: impl Args<S>) -> Result<()> {

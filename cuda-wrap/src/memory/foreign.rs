@@ -23,9 +23,9 @@ impl<T: Pod> Buffer<T> {
     ///
     /// # Safety
     ///
-    /// The memory stays allocated until the buffer and the graphs that use it are dropped, and their work
-    /// on borrowed and default streams has finished. A drop in a callback or a capture is put off, and does
-    /// not count; a [`close`](Self::close) that succeeds does. No Rust reference points into it meanwhile.
+    /// The memory stays allocated until the buffer and the graphs, textures and tensor maps that use it are dropped,
+    /// and their work on borrowed and default streams has finished. A drop in a callback or a capture is put off, and
+    /// does not count; a [`close`](Self::close) that succeeds does. No Rust reference points into it meanwhile.
     #[doc(alias = "cuPointerGetAttributes")]
     #[track_caller]
     pub unsafe fn borrow_raw(context: &Context, address: CUdeviceptr, len: usize) -> Result<Self> {
