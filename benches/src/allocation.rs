@@ -87,7 +87,7 @@ pub fn threads(rig: &Rig) -> Result<(), Failure> {
     Ok(())
 }
 
-/// Shows what the pool's `REUSE_*` attributes cost raw calls in time and save in memory; ours has them on. No size
+/// Shows what the pool's `REUSE_*` attributes cost raw calls in time and save in memory. No size
 /// repeats on a stream, so no allocation comes from a free list. Each side has a context of its own, since its frees
 /// would slow the other's pool.
 pub fn many_streams(rig: &Rig) -> Result<(), Failure> {

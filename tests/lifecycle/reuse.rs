@@ -1,7 +1,7 @@
 //! Dropped memory serves later allocations without the driver, within bounds, and always gets back to it.
 
 use cuda_sim::{Probe, ResourceKind};
-use cuda_wrap::cuda_sys::driver::CUresult;
+use cuda_wrap::cuda_sys::driver::{CUmemPool_attribute, CUmemoryPool, CUpointer_attribute, CUresult};
 use cuda_wrap::{Buffer, Context, ErrorKind, Result, Stream, checked, cleanup};
 
 use crate::common::{Blocker, all_reports, collect_reports, device, leaves_nothing, only, place};
@@ -20,6 +20,8 @@ pub fn tests() -> Vec<Test> {
         test(a_block_is_listed_only_as_the_buffer_that_has_it),
         test(a_writer_waits_for_the_reads_of_a_reused_block),
         test(streams_in_turn_free_on_one_stream).needs_simulator(COUNTS),
+        test(only_small_allocations_skip_the_search),
+        test(small_allocations_search_once_that_saves_memory).needs_gpu("the simulator has no such search"),
         test(a_block_is_safe_from_undeclared_work_on_its_stream),
         test(changing_sizes_keep_the_peak_flat).needs_simulator("it lists the driver's allocations"),
         test(the_lists_count_against_the_limit).needs_simulator("it lists the driver's allocations"),
@@ -136,7 +138,6 @@ fn a_writer_waits_for_the_reads_of_a_reused_block() {
     });
 }
 
-/// The driver takes longer to allocate for each stream that has freed memory.
 fn streams_in_turn_free_on_one_stream() {
     leaves_nothing(|probe| {
         let context = primary();
@@ -146,6 +147,42 @@ fn streams_in_turn_free_on_one_stream() {
         assert_eq!(count(probe, "cuStreamQuery"), count(probe, "FreeAsync"), "each found its stream idle");
         Ok(())
     });
+}
+
+/// Whether the pool of `buffer` may now reuse what other streams have freed.
+fn searches(buffer: &Buffer<u8>) -> Result<bool> {
+    let (mut pool, mut is_on): (CUmemoryPool, i32) = (std::ptr::null_mut(), 0);
+    let (handle, search) = (
+        CUpointer_attribute::CU_POINTER_ATTRIBUTE_MEMPOOL_HANDLE,
+        CUmemPool_attribute::CU_MEMPOOL_ATTR_REUSE_ALLOW_OPPORTUNISTIC,
+    );
+    // SAFETY: each out-pointer has its attribute's type, and the buffer keeps its pool.
+    buffer.context().scope(|| unsafe {
+        checked::cuPointerGetAttribute((&raw mut pool).cast(), handle, buffer.as_raw())?;
+        checked::cuMemPoolGetAttribute(pool, search, (&raw mut is_on).cast()).map(|()| is_on == 1)
+    })
+}
+
+fn only_small_allocations_skip_the_search() {
+    leaves_nothing(|_| {
+        let stream = primary().stream()?;
+        for (bytes, expected) in [(128, false), (MIB, true), (64 << 10, false), ((64 << 10) + 1, true)] {
+            assert_eq!(searches(&uninit(&stream, bytes)?)?, expected, "{bytes}");
+        }
+        Ok(())
+    });
+}
+
+/// If no stream could have what another has freed, this would take 400 MiB.
+fn small_allocations_search_once_that_saves_memory() {
+    let context = primary();
+    let streams = Vec::from_iter((0..100).map(|_| context.stream().unwrap()));
+    for stream in &streams {
+        let buffers = Vec::from_iter((0..64).map(|_| uninit(stream, 64 << 10).unwrap()));
+        buffers.into_iter().for_each(|buffer| buffer.close().unwrap());
+    }
+    let usage = context.pool_usage().unwrap();
+    assert!(usage.peak_reserved <= 64 * MIB, "{usage:?}");
 }
 
 fn a_block_waits_for_its_other_readers() {

@@ -244,8 +244,7 @@ struct Leaving {
 impl Release for Leaving {
     fn release(&mut self) -> Result<()> {
         let Self { address, work, heir, context } = self;
-        // On its own stream, the free of an unused block would wait for all that has been enqueued since. And
-        // each stream that has freed memory costs the driver 0.7 µs whenever another stream looks for some.
+        // On its own stream, the free of an unused block would wait for all that has been enqueued since.
         let elsewhere = match heir.take() {
             Some(heir) if work.has_finished() => Ok(Some(heir)),
             Some(heir) if heir.id == work.timeline.id => Ok(None),

@@ -25,6 +25,7 @@ mod refused;
 mod registered;
 mod reserves;
 mod rows;
+mod search;
 mod shared;
 mod slice;
 mod staging;

@@ -10,6 +10,7 @@ use cuda_sys::driver::{
 };
 
 use super::free_list::Blocks;
+use super::search::Search;
 use crate::checked;
 use crate::context::{Identity, beside_capture};
 use crate::device::Device;
@@ -53,6 +54,7 @@ pub(super) struct Pool {
     /// follow `used`, or a program with large live buffers would keep nothing.
     threshold: AtomicUsize,
     adjusting: Mutex<()>,
+    search: Search,
 }
 
 impl Pool {
@@ -61,8 +63,6 @@ impl Pool {
         if !device.memory_pools_supported()? {
             return Ok(None);
         }
-        // The `REUSE_*` attributes stay on. Without them each stream keeps what it has freed until a synchronisation,
-        // which took 32 times the memory on 1,000 streams; docs/performance.md has what they cost in time.
         let keep = device.total_memory()? / KEPT_FRACTION;
         let mut properties = CUmemPoolProps {
             allocType: CUmemAllocationType::CU_MEM_ALLOCATION_TYPE_PINNED,
@@ -85,6 +85,7 @@ impl Pool {
             peak_used: AtomicUsize::new(0),
             threshold: AtomicUsize::new(0),
             adjusting: Mutex::new(()),
+            search: Search::default(),
         }))
     }
 
@@ -93,11 +94,18 @@ impl Pool {
     /// `stream` is a live stream on the pool's device.
     pub(super) unsafe fn allocate(&self, bytes: usize, stream: CUstream) -> Result<CUdeviceptr> {
         // SAFETY: the caller's promise, and the out-pointer is valid.
-        let address =
-            fetch(|address| unsafe { checked::cuMemAllocFromPoolAsync(address, bytes, self.raw.0, stream) })?;
+        let allocate =
+            || fetch(|at| unsafe { checked::cuMemAllocFromPoolAsync(at, bytes, self.raw.0, stream) });
+        let address = self.search.around(self, bytes, allocate)?;
         self.allocated.fetch_add(bytes, Relaxed);
         self.blocks.while_still(|| self.note_peak());
         Ok(address)
+    }
+
+    /// What the pool holds of the device's memory, and how much of that is not allocated.
+    pub(super) fn reserved_and_unused(&self) -> Result<(usize, usize)> {
+        let reserved = self.get(CUmemPool_attribute::CU_MEMPOOL_ATTR_RESERVED_MEM_CURRENT)?;
+        Ok((reserved, reserved.saturating_sub(self.allocated.load(Relaxed))))
     }
 
     /// What buffers use.
@@ -194,9 +202,9 @@ impl Pool {
         .map(|bytes| bytes as usize)
     }
 
-    fn set(&self, attribute: CUmemPool_attribute, bytes: usize) -> Result<()> {
+    pub(super) fn set(&self, attribute: CUmemPool_attribute, bytes: usize) -> Result<()> {
         let mut bytes = bytes as u64;
-        // SAFETY: the pool is alive, and no attribute is wider than 64 bits.
+        // SAFETY: the pool is alive, and no attribute is wider than 64 bits. An `int` is the low half.
         unsafe { checked::cuMemPoolSetAttribute(self.raw.0, attribute, (&raw mut bytes).cast()) }
     }
 
