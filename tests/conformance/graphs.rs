@@ -236,10 +236,14 @@ fn an_update_keeps_the_direction_of_a_copy_and_the_shape_of_a_memset() {
         cuGraphExecUpdate_v2(copies, copy(memory + 8), outcome),
         cuGraphExecUpdate_v2(sets, memset(2, 2), outcome),
     );
-    returns!(GRAPH_EXEC_UPDATE_FAILURE:
-        cuGraphExecUpdate_v2(copies, copy(host), outcome),
-        cuGraphExecUpdate_v2(sets, memset(2, 3), outcome),
-    );
+    returns!(GRAPH_EXEC_UPDATE_FAILURE: cuGraphExecUpdate_v2(sets, memset(2, 3), outcome));
+    // NVIDIA documents a refusal, which the simulator gives. Driver 580 makes the change, and must then keep to it.
+    must!(cuMemsetD32Async(host, 7, 1, stream));
+    if crate::facts::name(call!(cuGraphExecUpdate_v2(copies, copy(host), outcome))) == "SUCCESS" {
+        returns!(SUCCESS: cuGraphLaunch(copies, stream), cuStreamSynchronize(stream));
+        same!((word(memory), crate::support::simulated()), (7, false));
+    }
+    must!(cuStreamSynchronize(stream));
 }
 
 fn an_update_leaves_earlier_launches_alone() {

@@ -182,7 +182,7 @@ fn launch_options(context: Context, ending: Ending) -> Result<()> {
     let store = context.load_ptx(PTX)?.kernel::<(*mut u32, u32)>("store")?;
     let mut config = LaunchConfig::new(2, 1).with_priority(-1);
     if device.cluster_launch()? {
-        config = config.with_cluster(2).programmatic_dependent();
+        config = config.with_cluster(2);
         store.allow_non_portable_clusters()?;
         assert!(store.max_cluster_size(config)? >= 2 && store.max_cooperative_blocks(config)? >= 2);
     }

@@ -172,12 +172,12 @@ fn changes_cluster(old: &[Work], new: &[Work]) -> bool {
     old.shape.options.cluster != new.shape.options.cluster
 }
 
-/// An update cannot move an end of a copy between the host and the device, change a copy that touches an array of
-/// several rows, or reshape a memset of several rows.
+/// An update cannot move an end of a copy between the host and the device, or reshape a memset of several
+/// rows. It refuses any copy that touches an array of several rows, even an unchanged one.
 fn can_become(old: &Work, new: &Work) -> bool {
     match (old, new) {
         (Work::Copy(old), Work::Copy(new)) if old.has_rows_of_an_array() || new.has_rows_of_an_array() => {
-            old.is_same(new)
+            false
         }
         (Work::Copy(old), Work::Copy(new)) => {
             let kinds = |copy: &Transfer| [&copy.from, &copy.to].map(|end| (end.is_host(), end.is_array));

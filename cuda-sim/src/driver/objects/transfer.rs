@@ -140,15 +140,6 @@ impl Transfer {
         [&self.to, &self.from].iter().any(|place| place.is_array && place.storage.len() > place.pitch)
     }
 
-    pub fn is_same(&self, other: &Self) -> bool {
-        let key = |place: &Place| {
-            // Each copy has a storage of its own for the program's memory.
-            let storage = place.kind.map(|_| Arc::as_ptr(&place.storage));
-            (storage, place.offset, place.pitch, place.rows)
-        };
-        self.extent == other.extent && key(&self.to) == key(&other.to) && key(&self.from) == key(&other.from)
-    }
-
     pub fn uses_pinned_memory(&self) -> bool {
         [&self.to, &self.from].iter().any(|place| place.kind.is_some_and(Kind::is_host))
     }
