@@ -12,8 +12,8 @@ use crate::context::ContextFlags;
 /// Going to sleep and waking up would take about as long as a wait of this length.
 const SHORT: Duration = Duration::from_micros(100);
 /// A pause is at most this fraction of the wait so far.
-const FRACTION: u32 = 32;
-const LONGEST_PAUSE: Duration = Duration::from_millis(5);
+const FRACTION: u32 = 64;
+const LONGEST_PAUSE: Duration = Duration::from_millis(9);
 /// With many lanes, the longest pause grows by this much for each.
 const PAUSE_FOR_A_LANE: Duration = Duration::from_micros(100);
 

@@ -35,8 +35,8 @@ impl UnwindSafe for Wait {}
 impl RefUnwindSafe for Wait {}
 
 enum Stage {
-    /// `poll` asks the driver itself, and has done so since this time.
-    Asking(Signal, Option<Instant>),
+    /// `poll` asks the driver itself, and has done so since this time and in this style.
+    Asking(Signal, Option<(Instant, Style)>),
     Watched(Ticket),
     Ended(Result<()>),
 }
@@ -89,15 +89,19 @@ impl Wait {
         // In a callback or a capture, the driver is left to the watcher.
         let (identity, may_ask) = (self.context.identity(), process::mode() == Mode::Normal);
         match &mut self.stage {
-            Stage::Asking(signal, since) => {
-                let (pace, mut style) = (&self.position.lane.pace, Style::default());
-                if may_ask {
-                    if signal.is_reached(identity)? {
-                        return Poll::Ready(Ok(()));
-                    }
-                    style = identity.activate(ContextFlags::of_current).map(Style::of)?;
+            Stage::Asking(signal, begun) => {
+                if may_ask && signal.is_reached(identity)? {
+                    return Poll::Ready(Ok(()));
                 }
-                let since = *since.get_or_insert_with(Instant::now);
+                let (since, style) = match *begun {
+                    Some(begun) => begun,
+                    None if may_ask => {
+                        (Instant::now(), Style::of(identity.activate(ContextFlags::of_current)?))
+                    }
+                    None => (Instant::now(), Style::default()),
+                };
+                *begun = Some((since, style));
+                let pace = &self.position.lane.pace;
                 let spins = style == Style::Spin && self.position.is_last();
                 let stays = may_ask && (spins || pace.should_poll_again(style, since.elapsed()));
                 let watcher = &self.context.state::<Support>().watcher;
