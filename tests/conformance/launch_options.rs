@@ -19,7 +19,7 @@ pub fn tests() -> Vec<Test> {
         fact(a_refused_launch_ends_a_capture_and_a_query_does_not),
         fact(an_update_can_change_some_attributes),
         fact(a_node_tells_the_attributes_of_its_launch),
-        fact(a_dependent_launch_is_captured_as_a_programmatic_edge),
+        fact(a_dependent_launch_is_captured_as_a_programmatic_edge).since(12030),
         fact(an_update_cannot_take_a_cluster_away),
         fact(a_block_that_has_exited_has_no_shared_memory).isolated(),
         fact(the_simulator_refuses_tensor_maps_by_name)

@@ -4,7 +4,9 @@ use std::sync::mpsc;
 use std::thread;
 
 use cuda_sim::Probe;
-use cuda_wrap::{ArgList, DeviceSlice, ErrorKind, Kernel, LaunchConfig, RawArg, Result, Stream, checked};
+use cuda_wrap::{
+    ArgList, DeviceSlice, ErrorKind, Kernel, LaunchConfig, RawArg, Result, Stream, Version, checked,
+};
 
 use crate::support::{Test, test};
 use crate::{assert_fails, context, device, hopper, stream};
@@ -13,10 +15,13 @@ type OnWords = Kernel<(*mut u32,)>;
 
 /// Those that capture are isolated, as a neighbour's wait for the whole context would break the capture.
 pub fn tests() -> Vec<Test> {
+    let captures_edges = |test: Test| {
+        test.isolated().needs("driver 12.3", || cuda_wrap::driver_version().unwrap() >= Version::new(12, 3))
+    };
     let tests = [
         test(blocks_of_a_cluster_share_their_memory),
         test(blocks_of_a_cooperative_launch_join),
-        test(a_dependent_kernel_starts_early_and_waits).isolated(),
+        captures_edges(test(a_dependent_kernel_starts_early_and_waits)),
         test(a_kernel_that_cannot_wait_is_not_launched_early),
         test(every_way_to_launch_takes_options),
         #[cfg(feature = "runtime")]
@@ -26,7 +31,7 @@ pub fn tests() -> Vec<Test> {
         test(a_graph_keeps_and_updates_its_options).isolated(),
         test(a_graph_is_made_anew_for_other_priorities).isolated(),
         test(a_graph_is_made_anew_only_when_a_cluster_size_changes).isolated(),
-        test(a_graph_is_made_anew_when_a_dependency_changes).isolated(),
+        captures_edges(test(a_graph_is_made_anew_when_a_dependency_changes)),
         test(a_bad_cluster_names_its_limit),
         test(the_queries_give_the_limits_of_a_launch),
         test(a_config_shows_only_the_options_that_it_has),
