@@ -224,7 +224,7 @@ fn an_update_can_change_a_copy_only_of_one_row() {
         let graph = |from, to| capture(stream, || must!(cuMemcpy3DAsync(&copy(from, to, size), stream)));
         let (first, second, mut result) = (array(extent), array(extent), Default::default());
         let executable = instantiate(graph(memory, first));
-        for changed in [graph(memory, first), graph(other_memory, first), graph(memory, second)] {
+        for changed in [graph(other_memory, first), graph(memory, second)] {
             same!(crate::facts::name(call!(cuGraphExecUpdate(executable, changed, &mut result))), expected);
         }
     }

@@ -173,7 +173,7 @@ fn changes_cluster(old: &[Work], new: &[Work]) -> bool {
 }
 
 /// An update cannot move an end of a copy between the host and the device, or reshape a memset of several
-/// rows. It refuses any copy that touches an array of several rows, even an unchanged one.
+/// rows. It refuses any copy that touches an array of several rows; a GPU at times refuses even an unchanged one.
 fn can_become(old: &Work, new: &Work) -> bool {
     match (old, new) {
         (Work::Copy(old), Work::Copy(new)) if old.has_rows_of_an_array() || new.has_rows_of_an_array() => {
