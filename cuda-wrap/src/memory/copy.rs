@@ -29,6 +29,16 @@ pub(crate) fn declare<'a>(from: Place<'a>, to: Place<'a>) -> impl Fn(&mut Uses<'
     }
 }
 
+/// An empty `Vec` with room for `len` elements, which a buffer or an array has.
+pub(crate) fn room_to_download<T>(len: usize) -> Result<Vec<T>> {
+    let (mut host, bytes) = (Vec::<T>::new(), len * size_of::<T>());
+    host.try_reserve_exact(len).map_err(|_| {
+        Error::new(ErrorKind::OutOfMemory, format!("the host has no room to download {}", Bytes(bytes)))
+    })?;
+    pages::prefer_huge(host.as_mut_ptr().cast(), bytes);
+    Ok(host)
+}
+
 impl Stream {
     /// Copies all of `from` to `to`, which must be as long. Their types give the direction.
     ///
@@ -69,12 +79,8 @@ impl Stream {
     /// Copies the elements to a new `Vec`, after the stream's earlier work.
     #[doc(alias = "cuMemcpyDtoH", alias = "to_vec")]
     pub fn download<T: Pod>(&self, from: &DeviceSlice<T>) -> Result<Vec<T>> {
-        let (mut host, bytes) = (Vec::<T>::new(), from.bytes());
-        host.try_reserve_exact(from.len()).map_err(|_| {
-            Error::new(ErrorKind::OutOfMemory, format!("the host has no room to download {}", Bytes(bytes)))
-        })?;
+        let (mut host, bytes) = (room_to_download::<T>(from.len())?, from.bytes());
         let start = host.as_mut_ptr().cast();
-        pages::prefer_huge(start, bytes);
         // SAFETY: the `Vec` has room for the bytes, and the copy writes all of them before it succeeds.
         unsafe {
             self.copy_bytes(Place::Device(&from.span.memory, from.as_raw()), Place::Host(start), bytes)?;

@@ -1,28 +1,28 @@
 //! Downloads that can be awaited.
 //!
 //! The stream copies into pinned blocks, from which the last `poll` fills the `Vec`. Unpinning would wait for the
-//! whole context, so every block is kept for the next download.
+//! whole context, so every block is kept for the next download, on the context's [`Shelf`].
 
 use std::marker::PhantomData;
 use std::pin::Pin;
-use std::sync::{Arc, Mutex};
+use std::sync::Arc;
 use std::task::{self, Poll, ready};
-use std::{fmt, mem, ptr};
+use std::{fmt, ptr};
 
 use bytemuck::Pod;
 
-use super::host_block::HostBlock;
+use super::copy::room_to_download;
+use super::host_block::{HostBlock, LARGEST_SPARE, Shelf};
 use super::staging::Direction;
-use super::{DeviceSlice, Memory, pages};
-use crate::cleanup::{Owned, Release, Resource, ResourceKind, every_step, first_error};
-use crate::context::{Context, ContextState, beside_capture};
-use crate::error::{Bytes, Error, ErrorKind, Result};
-use crate::process::lock;
+use super::{DeviceSlice, Memory};
+use crate::cleanup::{Owned, Release, Resource, ResourceKind, first_error};
+use crate::context::{Context, beside_capture};
+use crate::error::{Error, Result};
+use crate::os;
 use crate::stream::{Access, Fence, Stream, Uses, Wait, Work, check_reached, polled_after_end};
-use crate::{checked, os};
 
 /// A download takes blocks of this size, and one of a smaller power of two for the rest.
-const BLOCK: usize = 1 << 20;
+const BLOCK: usize = LARGEST_SPARE;
 
 /// The future of [`Stream::download_async`]. Cancelling it never waits.
 #[must_use = "the elements are lost unless this is awaited"]
@@ -40,10 +40,6 @@ struct Blocks {
     end: Option<Arc<Fence>>,
     context: Context,
 }
-
-/// A context's unused blocks, by the logarithm of their size.
-#[derive(Default)]
-struct Unused(Mutex<[Vec<HostBlock>; BLOCK.ilog2() as usize + 1]>);
 
 impl Stream {
     /// Starts to copy the elements to a new `Vec`, and returns at once. The future gives what `from` holds after the
@@ -103,8 +99,7 @@ impl Blocks {
         }
         for offset in (0..bytes).step_by(BLOCK) {
             let size = (bytes - offset).next_power_of_two().max(os::page_size()).min(BLOCK);
-            let unused = lock(&self.context.state::<Unused>().0)[size.ilog2() as usize].pop();
-            match unused {
+            match self.context.state::<Shelf>().take(size) {
                 Some(block) => self.list.push(block),
                 None => beside_capture(|| HostBlock::pin(size).map(|block| self.list.push(block)))?,
             }
@@ -116,7 +111,6 @@ impl Blocks {
     ///
     /// The copies have finished, and `to` has room for their `bytes`.
     unsafe fn copy_out(&mut self, to: *mut u8, bytes: usize) {
-        pages::prefer_huge(to, bytes);
         for (block, offset) in self.list.iter().zip((0..bytes).step_by(BLOCK)) {
             // SAFETY: the caller's promise.
             unsafe { ptr::copy_nonoverlapping(block.start.0, to.add(offset), BLOCK.min(bytes - offset)) };
@@ -129,8 +123,8 @@ impl Release for Blocks {
         let outcome = self.end.as_ref().map_or(Ok(()), |end| check_reached(&self.context, end));
         // After any other error a copy may still run.
         if outcome.as_ref().err().is_none_or(Error::is_stale) {
-            let mut unused = lock(&self.context.state::<Unused>().0);
-            self.list.drain(..).for_each(|block| unused[block.size().ilog2() as usize].push(block));
+            let shelf = self.context.state::<Shelf>();
+            self.list.drain(..).for_each(|block| shelf.put(block));
         }
         outcome
     }
@@ -144,10 +138,7 @@ impl<T: Pod> Future for Download<T> {
         let (blocks, wait) = self.started.as_mut().map_err(|error| error.clone())?;
         ready!(wait.poll(task))?;
         blocks.end.take().ok_or_else(polled_after_end)?;
-        let mut host = Vec::<T>::new();
-        host.try_reserve_exact(len).map_err(|_| {
-            Error::new(ErrorKind::OutOfMemory, format!("the host has no room to download {}", Bytes(bytes)))
-        })?;
+        let mut host = room_to_download::<T>(len)?;
         // SAFETY: the copies have finished, and all elements are written.
         unsafe {
             blocks.copy_out(host.as_mut_ptr().cast(), bytes);
@@ -160,26 +151,5 @@ impl<T: Pod> Future for Download<T> {
 impl<T> fmt::Debug for Download<T> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.debug_struct("Download").field("len", &self.len).finish_non_exhaustive()
-    }
-}
-
-impl Unused {
-    fn drain(&mut self) -> impl Iterator<Item = HostBlock> {
-        mem::take(&mut *lock(&self.0)).into_iter().flatten()
-    }
-}
-
-impl ContextState for Unused {
-    fn release(&mut self) -> Result<()> {
-        // SAFETY: we registered each block, no copy uses it, and it is freed only once it is unregistered.
-        every_step(self.drain().map(|block| unsafe {
-            checked::cuMemHostUnregister(block.start.0.cast()).map(|()| block.free())
-        }))
-    }
-
-    fn release_after_reset(&mut self) -> Result<()> {
-        // SAFETY: the reset has unregistered them.
-        self.drain().for_each(|block| unsafe { block.free() });
-        Ok(())
     }
 }

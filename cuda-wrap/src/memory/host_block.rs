@@ -20,7 +20,7 @@ use crate::process::lock;
 use crate::{checked, device, os};
 
 /// Blocks up to this size are rounded up to a power of two, and reused.
-const LARGEST_SPARE: usize = 1 << 20;
+pub(super) const LARGEST_SPARE: usize = 1 << 20;
 /// A context keeps no more of dropped `Pinned` memory.
 const MOST_SPARE: usize = 32 << 20;
 /// Downloads up to this size are quicker through a block than through the driver's own staging.
@@ -33,10 +33,13 @@ pub(super) struct HostBlock {
     layout: Layout,
 }
 
+/// Pinned blocks that no copy uses, by the logarithm of their size. They are unpinned with their context.
+#[derive(Default)]
+pub(super) struct Shelf(Mutex<[Vec<HostBlock>; LARGEST_SPARE.ilog2() as usize + 1]>);
+
 #[derive(Default)]
 struct Spare {
-    /// By the logarithm of their size.
-    blocks: Mutex<[Vec<HostBlock>; LARGEST_SPARE.ilog2() as usize + 1]>,
+    blocks: Shelf,
     small_downloads: WarmUp,
 }
 
@@ -69,12 +72,7 @@ impl HostBlock {
     }
 
     fn spare(context: &Context, size: usize) -> Option<Self> {
-        let mut blocks = lock(&context.state::<Spare>().blocks);
-        blocks.get_mut(size.ilog2() as usize).filter(|_| size <= LARGEST_SPARE)?.pop()
-    }
-
-    pub(super) fn size(&self) -> usize {
-        self.layout.size()
+        context.state::<Spare>().blocks.take(size)
     }
 
     /// The context must be current.
@@ -104,7 +102,7 @@ impl HostBlock {
 
     /// Whether the context wants the block of a dropped `Pinned`. Threads that ask at once may overfill it a little.
     pub(super) fn is_worth_keeping(&self, context: &Context) -> bool {
-        let blocks = lock(&context.state::<Spare>().blocks);
+        let blocks = lock(&context.state::<Spare>().blocks.0);
         let kept: usize = blocks.iter().enumerate().map(|(log, blocks)| blocks.len() << log).sum();
         self.layout.size() <= LARGEST_SPARE.min(MOST_SPARE.saturating_sub(kept))
             && device::settings().is_ok_and(|settings| settings.reuse)
@@ -112,11 +110,7 @@ impl HostBlock {
 
     /// Leaves a small block, which `context` has pinned and no copy uses, for the next need.
     pub(super) fn keep(self, context: &Context) {
-        if let Some(blocks) =
-            lock(&context.state::<Spare>().blocks).get_mut(self.layout.size().ilog2() as usize)
-        {
-            blocks.push(self);
-        }
+        context.state::<Spare>().blocks.put(self);
     }
 
     /// # Safety
@@ -128,13 +122,34 @@ impl HostBlock {
     }
 }
 
-impl Spare {
+impl Shelf {
+    /// `size` is a power of two, or too large to be kept.
+    pub(super) fn take(&self, size: usize) -> Option<HostBlock> {
+        lock(&self.0).get_mut(size.ilog2() as usize).filter(|_| size <= LARGEST_SPARE)?.pop()
+    }
+
+    pub(super) fn put(&self, block: HostBlock) {
+        if let Some(blocks) = lock(&self.0).get_mut(block.layout.size().ilog2() as usize) {
+            blocks.push(block);
+        }
+    }
+
     fn drain(&mut self) -> impl Iterator<Item = HostBlock> {
-        mem::take(&mut *lock(&self.blocks)).into_iter().flatten()
+        mem::take(&mut *lock(&self.0)).into_iter().flatten()
     }
 }
 
 impl ContextState for Spare {
+    fn release(&mut self) -> Result<()> {
+        self.blocks.release()
+    }
+
+    fn release_after_reset(&mut self) -> Result<()> {
+        self.blocks.release_after_reset()
+    }
+}
+
+impl ContextState for Shelf {
     fn release(&mut self) -> Result<()> {
         // SAFETY: we registered each block, no copy uses it, and it is freed only once it is unregistered.
         every_step(self.drain().map(|block| unsafe {

@@ -37,6 +37,7 @@ use std::ops::{Bound, Range, RangeBounds};
 
 pub(crate) use allocation::{Allocation, Backing, Memory, allocate_plain};
 pub use buffer::Buffer;
+pub(crate) use copy::room_to_download;
 pub use download::Download;
 pub use managed::Managed;
 pub use pinned::Pinned;

@@ -13,10 +13,10 @@ use crate::checked;
 use crate::cleanup::{Resource, ResourceKind};
 use crate::context::Context;
 use crate::device::Reservation;
-use crate::error::{Bytes, Error, ErrorKind, Result};
+use crate::error::Result;
 use crate::extend::{Owner, RawHandle};
 use crate::ffi::fetch;
-use crate::memory::{Place, allocate_plain};
+use crate::memory::{Place, allocate_plain, room_to_download};
 use crate::stream::{Stream, Uses, Work};
 
 /// Elements in one to three dimensions, in a layout that only the device knows. It has no address: copies reach it
@@ -178,7 +178,7 @@ impl<T: Texel> Array<T> {
     }
 
     /// Frees the array. If a texture, a surface or a graph still uses it, the error is
-    /// [`InUse`](ErrorKind::InUse), and it goes with the last of them.
+    /// [`InUse`](crate::ErrorKind::InUse), and it goes with the last of them.
     #[doc(alias = "cuArrayDestroy")]
     pub fn close(self) -> Result<()> {
         self.0.close()
@@ -188,11 +188,8 @@ impl<T: Texel> Array<T> {
 impl Stream {
     /// Copies the elements to a new `Vec`, with x running fastest, after the stream's earlier work.
     pub fn download_array<T: Texel>(&self, from: &Array<T>) -> Result<Vec<T>> {
-        let (mut host, len) = (Vec::<T>::new(), from.extent().iter().product());
-        host.try_reserve_exact(len).map_err(|_| {
-            let bytes = Bytes(len * size_of::<T>());
-            Error::new(ErrorKind::OutOfMemory, format!("the host has no room to download {bytes}"))
-        })?;
+        let len = from.extent().iter().product();
+        let mut host = room_to_download::<T>(len)?;
         let to = Region::dense(Place::Host(host.as_mut_ptr().cast()), len, from.0.extent, size_of::<T>())?;
         volume::copy(self, Region::of(&from.0), to)?;
         // SAFETY: the copy has written every element.
