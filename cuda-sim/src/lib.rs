@@ -3,6 +3,8 @@
 mod argument;
 mod driver;
 mod entry;
+#[cfg_attr(not(all(target_os = "linux", target_env = "gnu")), path = "journal/absent.rs")]
+mod journal;
 mod libraries;
 mod probe;
 mod process;

@@ -8,7 +8,7 @@ use cuda_sys::driver::CUresult;
 
 use crate::process::{self, ThreadId, lock};
 use crate::report::say;
-use crate::symbols;
+use crate::{journal, symbols};
 
 /// Watches the simulator's calls on some threads, and injects failures into them.
 ///
@@ -282,7 +282,11 @@ impl Injection {
 
 /// The probes that watch one call, and whatever that call creates or leaves to be done later.
 #[derive(Clone, Debug, Default)]
-pub(crate) struct Observers(Vec<Arc<Mutex<Log>>>);
+pub(crate) struct Observers {
+    logs: Vec<Arc<Mutex<Log>>>,
+    /// Whether the program made the call, so that what it creates counts in the report of the `cuda-sim` command.
+    journaled: bool,
+}
 
 impl Observers {
     pub fn of(thread: ThreadId) -> Self {
@@ -294,40 +298,49 @@ impl Observers {
                 }
             }
         }
-        Self(logs)
+        Self { logs, journaled: true }
     }
 
     /// Extends the probes to the calling thread.
     pub fn attach(&self) -> Vec<ProbeGuard> {
-        self.0.iter().map(|log| ProbeGuard::new(Some(process::thread()), log.clone())).collect()
+        self.logs.iter().map(|log| ProbeGuard::new(Some(process::thread()), log.clone())).collect()
     }
 
     pub fn injected(&self, function: &symbols::Function) -> Option<CUresult> {
-        self.0.iter().fold(None, |due, log| due.or(Injection::due(&lock(log).injections, function)))
+        self.logs.iter().fold(None, |due, log| due.or(Injection::due(&lock(log).injections, function)))
     }
 
     pub fn record(&self, name: &'static str, status: CUresult) {
-        for log in &self.0 {
+        for log in &self.logs {
             lock(log).calls.push(Call { name, status });
         }
     }
 
     /// Records a misuse, or prints it if nobody watches.
     pub fn misuse(&self, message: String) {
-        if self.0.is_empty() {
+        if self.logs.is_empty() {
             say(format_args!("misuse: {message}"));
         }
-        for log in &self.0 {
+        for log in &self.logs {
             lock(log).misuses.push(Misuse { message: message.clone() });
         }
     }
 
+    /// Records a misuse that also makes `cuda-sim --check` fail, such as a race.
+    #[allow(dead_code)]
+    pub fn finding(&self, message: String) {
+        journal::note_finding(&message);
+        self.misuse(message);
+    }
+
     pub fn track(&self, kind: ResourceKind, bytes: usize, device: Option<usize>) -> Tracked {
         let id = unique_id();
-        for log in &self.0 {
+        for log in &self.logs {
             lock(log).live.insert(id, Resource { kind, bytes, device });
         }
-        Tracked { id, observers: self.clone() }
+        let tracked = Tracked { id, kind, bytes, observers: self.clone() };
+        tracked.count(1);
+        tracked
     }
 }
 
@@ -335,18 +348,27 @@ impl Observers {
 #[derive(Debug)]
 pub(crate) struct Tracked {
     id: u64,
+    kind: ResourceKind,
+    bytes: usize,
     observers: Observers,
 }
 
 impl Tracked {
+    fn count(&self, change: isize) {
+        if self.observers.journaled {
+            journal::count(self.kind as usize, &self.kind, self.bytes, change);
+        }
+    }
+
     pub fn made_under(&self, observers: &Observers) -> bool {
-        self.observers.0.iter().map(Arc::as_ptr).eq(observers.0.iter().map(Arc::as_ptr))
+        self.observers.logs.iter().map(Arc::as_ptr).eq(observers.logs.iter().map(Arc::as_ptr))
     }
 }
 
 impl Drop for Tracked {
     fn drop(&mut self) {
-        for log in &self.observers.0 {
+        self.count(-1);
+        for log in &self.observers.logs {
             lock(log).live.remove(&self.id);
         }
     }

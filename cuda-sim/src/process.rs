@@ -20,7 +20,7 @@ thread_local! {
 
 /// Names a thread; never reused.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub(crate) struct ThreadId(u64);
+pub(crate) struct ThreadId(pub u64);
 
 pub(crate) fn thread() -> ThreadId {
     static NEXT: AtomicU64 = AtomicU64::new(1);
