@@ -34,9 +34,16 @@ const BODIES: &[(&str, &str)] = &[
 /// What follows `HEADER`.
 const MODULES: &[(&str, &str)] = &[
     (INVALID, ".extern .func f();.entry k(){call f;}"),
+    (INVALID, ".common .const .u32 x;"),
+    (INVALID, ".common .func f(){ret;}"),
+    (INVALID, ".func f(.reg .v2 .u32 a){ret;}.entry k(){.reg .b32 a;call f,(a,a);}"),
+    (INVALID, ".weak .func f(){ret;}.weak .func f(){ret;}"),
+    (INVALID, ".weak .global .u32 x=1;.visible .global .u32 x=2;"),
     (INVALID, "// é\n.entry k(){ret;}"),
     (LOADS, ""),
     (LOADS, "#line 3 \"x\"\n.entry k(){ret;}"),
+    (LOADS, ".common .global .u32 x;.weak .const .u32 y=1;.weak .shared .u32 z;.weak .entry k(){ret;}"),
+    (LOADS, ".extern .shared .b8 x[];.extern .shared .b8 x[];.extern .shared .u32 y;.shared .u32 y;"),
     (LOADS, ".extern .global .u32 x;.entry k(){st.global.u32 [x],1;}"),
 ];
 

@@ -4,9 +4,9 @@ use cuda_wrap::Version;
 
 use crate::driver::{Driver, Module, line};
 use crate::support::{self, Test};
-use crate::{Check, checks, values};
+use crate::{Check, assert_each_thread, checks, values};
 
-const CHECKS: &[Check] = checks![barrier_phases, bulk_copies, eight_bit_floats, scalar_video];
+const CHECKS: &[Check] = checks![barrier_phases, bulk_copies, eight_bit_floats, scalar_video, vector_parameters];
 
 pub fn tests() -> Vec<Test> {
     let test = |&(name, check): &Check| {
@@ -61,4 +61,8 @@ fn scalar_video(module: &Module) {
         [a.unbounded_shr(b), a << (b % 32), a.wrapping_add(b), a.abs_diff(b)].map(|x| x.wrapping_add(c))
     };
     assert_eq!(data.read(), input.into_iter().map(expected).collect::<Vec<_>>());
+}
+
+fn vector_parameters(module: &Module) {
+    assert_each_thread(module, "vector_parameters", |t| (t + 20 + 4000) * 100 + (300 - t));
 }

@@ -159,7 +159,7 @@ impl<'a, 'l> Group<'a, 'l> {
             Source::Constant(value) => value,
             Source::Variable(index) => self.grid.launch.variables[index],
             Source::Shared(index) => {
-                let addresses = &self.grid.kernel.shared_addresses;
+                let addresses = self.grid.launch.program.shared_addresses(self.grid.kernel);
                 addresses.binary_search_by_key(&index, |entry| entry.0).map_or(0, |at| addresses[at].1)
             }
         };

@@ -18,6 +18,7 @@ mod memory;
 mod order;
 mod printf;
 mod program;
+mod reach;
 mod sampler;
 mod special;
 mod surface;

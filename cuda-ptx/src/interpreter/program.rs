@@ -1,12 +1,14 @@
 //! A loaded module: its decoded code, and what the driver needs to know of its kernels and variables.
 
-use std::collections::{BTreeSet, HashMap};
+use std::collections::HashMap;
 use std::fmt;
+use std::sync::OnceLock;
 
 use super::code::{Body, Function, Routine, Step};
-use super::decode::{self, Uses};
+use super::decode;
 use super::memory::SHARED_START;
-use crate::ptx::syntax::{self, Module, Position, Slot};
+use super::reach::{CallGraph, Reach, Set};
+use crate::ptx::syntax::{self, Module, Position, Shared, Slot};
 use crate::ptx::{self, LoadError, Variable};
 
 /// The most static shared memory of a kernel, as on a GPU.
@@ -25,6 +27,10 @@ pub struct Program {
     pub(super) functions: Vec<Function>,
     pub(super) steps: Vec<Step>,
     files: HashMap<u32, String>,
+    shared: Vec<Shared>,
+    reach: Reach,
+    /// The indexes of the kernels, sorted by name.
+    by_name: Vec<usize>,
 }
 
 /// A kernel of a [`Program`]: an `.entry` of the PTX.
@@ -53,8 +59,9 @@ pub struct Kernel {
     /// `.maxclusterrank`: the most blocks in a cluster.
     pub max_cluster: Option<u32>,
     pub(super) routine: Routine,
-    /// The index and address of each shared variable that the kernel can reach, by rising index.
-    pub(super) shared_addresses: Vec<(usize, u64)>,
+    /// The shared variables that it can reach.
+    shared: Set,
+    shared_addresses: OnceLock<Box<[(usize, u64)]>>,
 }
 
 /// Where one argument lies in the packed parameters.
@@ -83,10 +90,21 @@ impl Program {
         Ok(())
     }
 
-    fn decode(module: Module<'_>) -> Result<Self, LoadError> {
-        let mut steps = Vec::new();
-        let decoded = module.functions.iter().map(|function| decode::function(&module, function, &mut steps));
-        let (functions, uses): (Vec<_>, Vec<_>) = decoded.collect::<Result<_, _>>()?;
+    /// The index of the kernel with this name in [`kernels`](Self::kernels).
+    #[must_use]
+    pub fn kernel_named(&self, name: &str) -> Option<usize> {
+        let found = self.by_name.binary_search_by_key(&name, |index| &self.kernels[*index].name);
+        found.ok().map(|at| self.by_name[at])
+    }
+
+    fn decode(module: Module) -> Result<Self, LoadError> {
+        let (mut steps, mut graph) = (Vec::new(), CallGraph::default());
+        let mut functions = Vec::with_capacity(module.functions.len());
+        for source in &module.functions {
+            let (function, uses) = decode::function(&module, source, &mut steps)?;
+            functions.push(function);
+            graph.push(&module, uses);
+        }
 
         let constants = module.variables.iter().filter(|variable| variable.constant);
         let const_bytes = constants.fold(0, |end: usize, variable| end.saturating_add(variable.size));
@@ -96,15 +114,34 @@ impl Program {
             return Err(LoadError::at(1, cause));
         }
 
-        let mut kernels = Vec::new();
+        let (reach, reached) = graph.reach(&module)?;
+        let mut sizes = reach.sizes(&module.shared);
+        let mut kernels =
+            Vec::with_capacity(module.functions.iter().filter(|source| source.is_kernel).count());
         for (index, source) in module.functions.iter().enumerate() {
             if let (true, Body::Code(routine)) = (source.is_kernel, functions[index].body) {
-                let shared = lay_out_shared(&module, source, &reachable_shared(&module, &uses, index))?;
-                kernels.push(Kernel::new(source, routine, shared, const_bytes));
+                let (static_bytes, shared_bytes) = sizes.of(reached[index]);
+                if static_bytes > MAX_SHARED_BYTES {
+                    let name = &source.name;
+                    let cause =
+                        format!("`{name}` uses more than {MAX_SHARED_BYTES} bytes of static shared memory");
+                    return Err(LoadError::at(source.line, cause));
+                }
+                kernels.push(Kernel::new(source, routine, (reached[index], shared_bytes), const_bytes));
             }
         }
-        let Module { variables, target, files, .. } = module;
-        Ok(Self { kernels, variables, target, functions, steps, files })
+        let mut by_name: Vec<_> = (0..kernels.len()).collect();
+        by_name.sort_unstable_by_key(|index| &kernels[*index].name);
+        let Module { variables, target, files, shared, .. } = module;
+        Ok(Self { kernels, variables, target, functions, steps, files, shared, reach, by_name })
+    }
+
+    /// The index and address of each shared variable that a kernel can reach, by rising index.
+    pub(super) fn shared_addresses<'a>(&self, kernel: &'a Kernel) -> &'a [(usize, u64)] {
+        kernel.shared_addresses.get_or_init(|| {
+            let offsets = self.reach.offsets(&self.shared, kernel.shared, kernel.shared_bytes);
+            offsets.into_iter().map(|(index, offset)| (index, SHARED_START + offset as u64)).collect()
+        })
     }
 
     /// Names the line of PTX, and that of the source where the PTX tells it.
@@ -123,81 +160,32 @@ impl fmt::Debug for Program {
 
 impl Kernel {
     fn new(
-        source: &syntax::Function<'_>,
+        source: &syntax::Function,
         routine: Routine,
-        shared: SharedLayout,
+        (shared, shared_bytes): (Set, usize),
         const_bytes: usize,
     ) -> Self {
         let parameters = source.parameters.iter().filter_map(|slot| match *slot {
             Slot::Memory { offset, size } => Some(Parameter { offset, size }),
-            Slot::Register(_) | Slot::Rest(_) => None,
+            Slot::Register(_) | Slot::Vector(..) | Slot::Rest(_) => None,
         });
         let parameters: Vec<_> = parameters.collect();
+        let bounds = source.bounds.as_deref().copied().unwrap_or_default();
         Self {
-            name: source.name.to_owned(),
+            name: source.name.to_string(),
             parameter_bytes: parameters.last().map_or(0, |last| last.offset + last.size),
             parameters,
-            shared_bytes: shared.bytes,
+            shared_bytes,
             local_bytes: source.body.as_ref().map_or(0, |body| body.local_bytes),
             const_bytes,
-            max_threads: source.max_threads,
-            required_threads: source.required_threads,
-            cluster: source.cluster,
-            needs_cluster: source.needs_cluster,
-            max_cluster: source.max_cluster,
+            max_threads: bounds.max_threads,
+            required_threads: bounds.required_threads,
+            cluster: bounds.cluster,
+            needs_cluster: bounds.needs_cluster,
+            max_cluster: bounds.max_cluster,
             routine,
-            shared_addresses: shared.addresses,
+            shared,
+            shared_addresses: OnceLock::new(),
         }
     }
-}
-
-/// The shared variables that a kernel, or a function that it may call, refers to.
-fn reachable_shared(module: &Module<'_>, uses: &[Uses], kernel: usize) -> BTreeSet<usize> {
-    let (mut seen, mut pending) = (BTreeSet::from([kernel]), vec![kernel]);
-    let (mut shared, mut indirect) = (BTreeSet::new(), false);
-    while let Some(function) = pending.pop() {
-        let uses = &uses[function];
-        shared.extend(&uses.shared);
-        pending.extend(uses.functions.iter().filter(|callee| seen.insert(**callee)));
-        if uses.calls_indirectly && !std::mem::replace(&mut indirect, true) {
-            let any = (0..module.functions.len()).filter(|index| !module.functions[*index].is_kernel);
-            pending.extend(any.filter(|callee| seen.insert(*callee)));
-        }
-    }
-    shared
-}
-
-struct SharedLayout {
-    addresses: Vec<(usize, u64)>,
-    /// Where the dynamic part starts.
-    bytes: usize,
-}
-
-/// Places the static variables one after another, and every dynamic array at their end.
-fn lay_out_shared(
-    module: &Module<'_>,
-    kernel: &syntax::Function<'_>,
-    used: &BTreeSet<usize>,
-) -> Result<SharedLayout, LoadError> {
-    let (mut addresses, mut end, mut dynamic_alignment) = (Vec::new(), 0_usize, 1);
-    for &index in used {
-        let variable = module.shared[index];
-        let Some(size) = variable.size else {
-            dynamic_alignment = variable.alignment.max(dynamic_alignment).max(16);
-            continue;
-        };
-        let offset = end.next_multiple_of(variable.alignment);
-        addresses.push((index, SHARED_START + offset as u64));
-        end = offset + size;
-        if end > MAX_SHARED_BYTES {
-            let cause =
-                format!("`{}` uses more than {MAX_SHARED_BYTES} bytes of static shared memory", kernel.name);
-            return Err(LoadError::at(kernel.line, cause));
-        }
-    }
-    let bytes = end.next_multiple_of(dynamic_alignment);
-    let dynamic = used.iter().filter(|index| module.shared[**index].size.is_none());
-    addresses.extend(dynamic.map(|&index| (index, SHARED_START + bytes as u64)));
-    addresses.sort_unstable();
-    Ok(SharedLayout { addresses, bytes })
 }

@@ -2,6 +2,8 @@
 
 mod image;
 mod lexer;
+mod limits;
+mod packed;
 mod parser;
 pub(crate) mod syntax;
 mod types;

@@ -2,6 +2,7 @@
 
 use std::collections::HashMap;
 
+use super::packed::Instructions;
 use super::{Class, Type, Variable};
 
 /// The address of the first function. Function pointers are never read through.
@@ -20,12 +21,12 @@ pub(crate) fn function_index(address: u64) -> Option<usize> {
 }
 
 #[derive(Debug, Default)]
-pub(crate) struct Module<'a> {
+pub(crate) struct Module {
     /// The `.target`, such as 52 for `sm_52`.
     pub target: u32,
     pub variables: Vec<Variable>,
     pub shared: Vec<Shared>,
-    pub functions: Vec<Function<'a>>,
+    pub functions: Vec<Function>,
     /// The source files that `.loc` refers to.
     pub files: HashMap<u32, String>,
 }
@@ -33,32 +34,43 @@ pub(crate) struct Module<'a> {
 /// A `.shared` variable. Its address depends on the kernel.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Shared {
-    /// `None` for an `.extern` array, which names the dynamic shared memory.
+    /// `None` for an `.extern` array without a size, which names the dynamic shared memory.
     pub size: Option<usize>,
     pub alignment: usize,
+    /// False for an `.extern` declaration.
+    pub(super) defined: bool,
 }
 
 /// An `.entry` or a `.func`.
 #[derive(Debug, Default)]
-pub(crate) struct Function<'a> {
-    pub name: &'a str,
+pub(crate) struct Function {
+    pub name: Box<str>,
     pub line: u32,
     pub is_kernel: bool,
-    pub parameters: Vec<Slot>,
-    pub results: Vec<Slot>,
+    pub parameters: Box<[Slot]>,
+    pub results: Box<[Slot]>,
+    /// `None` if it has none of those directives.
+    pub bounds: Option<Box<Bounds>>,
+    /// `None` for a declaration.
+    pub body: Option<Body>,
+}
+
+/// What a kernel asks of its launches.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub(crate) struct Bounds {
     pub max_threads: Option<[u32; 3]>,
     pub required_threads: Option<[u32; 3]>,
     pub cluster: Option<[u32; 3]>,
     pub needs_cluster: bool,
     pub max_cluster: Option<u32>,
-    /// `None` for a declaration.
-    pub body: Option<Body<'a>>,
 }
 
 /// Where a parameter or a result lies.
 #[derive(Clone, Copy, Debug)]
 pub(crate) enum Slot {
     Register(Register),
+    /// Consecutive registers: the first, and their number.
+    Vector(Register, u32),
     /// Among the packed parameters of a kernel, or in the frame of a function.
     Memory {
         offset: usize,
@@ -69,10 +81,10 @@ pub(crate) enum Slot {
 }
 
 #[derive(Debug, Default)]
-pub(crate) struct Body<'a> {
-    pub instructions: Vec<Instruction<'a>>,
+pub(crate) struct Body {
+    pub instructions: Instructions,
     /// What each [`Operand::Label`] refers to.
-    pub labels: Vec<Label>,
+    pub labels: Box<[Label]>,
     /// How many registers are used.
     pub registers: u32,
     /// The size of the `.local` variables and the `.param` variables of calls.
@@ -85,9 +97,9 @@ pub(crate) struct Body<'a> {
 #[derive(Clone, Debug)]
 pub(crate) enum Label {
     /// The index of an instruction, or their count for the end of the function.
-    Code(usize),
+    Code(u32),
     /// `.branchtargets`: indexes into [`Body::labels`].
-    Table(std::ops::Range<usize>),
+    Table(std::ops::Range<u32>),
     /// `.callprototype` or `.calltargets`.
     Prototype,
 }

@@ -1,9 +1,9 @@
 //! Branches and calls.
 
-use super::{Decoder, Result, invalid, register, split_parameters};
+use super::{Decoder, Refusal, Result, invalid, register, split_parameters};
 use crate::interpreter::code::{Call, Operation, Place, SINK, Source};
 use crate::ptx::Type;
-use crate::ptx::syntax::{Label, Literal, Operand, Symbol};
+use crate::ptx::syntax::{Label, Literal, Operand, Slot, Symbol};
 
 /// The most targets of one `brx.idx`.
 const MAX_BRANCH_TARGETS: usize = 4096;
@@ -22,7 +22,7 @@ impl Decoder<'_> {
 
     fn target(&self, label: usize) -> Result<usize> {
         match self.body.labels[label] {
-            Label::Code(instruction) => Ok(instruction),
+            Label::Code(instruction) => Ok(instruction as usize),
             _ => invalid("the label is not that of an instruction"),
         }
     }
@@ -42,7 +42,7 @@ impl Decoder<'_> {
         if labels.len() > MAX_BRANCH_TARGETS {
             return invalid(format_args!("there are more than {MAX_BRANCH_TARGETS} targets"));
         }
-        let targets = labels.map(|label| self.target(label)).collect::<Result<_>>()?;
+        let targets = labels.map(|label| self.target(label as usize)).collect::<Result<_>>()?;
         self.source(index, Type::U32).map(|index| self.emit(Operation::BranchTable { index, targets }))
     }
 
@@ -72,15 +72,35 @@ impl Decoder<'_> {
                         function.name
                     ));
                 }
+                let mut pairs = fixed.iter().zip(arguments).chain(function.results.iter().zip(results));
+                pairs.try_for_each(|(slot, operand)| check_shape(*slot, operand))?;
             }
             Operand::Register(_) => self.uses.calls_indirectly = true,
             _ => return invalid("a function or a register is needed"),
         }
-        let places = |operands: &[Operand<'_>]| operands.iter().map(place).collect::<Result<_>>();
+        let places =
+            |operands: &[Operand<'_>]| operands.iter().flat_map(elements).map(place).collect::<Result<_>>();
         let (arguments, results) = (places(arguments)?, places(results)?);
         let callee = self.source(callee, Type::B64)?;
         self.emit(Operation::Call(Call { callee, arguments, results, caller_registers: self.registers }));
         Ok(())
+    }
+}
+
+/// A vector is passed element by element.
+fn elements<'a>(operand: &'a Operand<'a>) -> &'a [Operand<'a>] {
+    if let Operand::Vector(elements) = operand { elements } else { std::slice::from_ref(operand) }
+}
+
+fn check_shape(slot: Slot, operand: &Operand<'_>) -> Result {
+    match (slot, operand) {
+        (Slot::Vector(_, count), Operand::Vector(elements)) if elements.len() == count as usize => Ok(()),
+        // The driver takes one register for a vector of the same size.
+        (Slot::Vector(element, count), Operand::Register(whole)) if whole.bits == element.bits * count => {
+            Err(Refusal::Unsupported)
+        }
+        (Slot::Vector(..), _) | (_, Operand::Vector(_)) => invalid("a vector does not match its parameter"),
+        _ => Ok(()),
     }
 }
 

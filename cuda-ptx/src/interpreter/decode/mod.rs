@@ -48,34 +48,38 @@ fn invalid<T>(cause: impl ToString) -> Result<T> {
 
 /// Decodes a function onto the end of `steps`.
 pub(super) fn function(
-    module: &Module<'_>,
-    source: &syntax::Function<'_>,
+    module: &Module,
+    source: &syntax::Function,
     steps: &mut Vec<Step>,
 ) -> std::result::Result<(Function, Uses), LoadError> {
     let mut uses = Uses::default();
     let body = match &source.body {
         Some(body) => Body::Code(routine(module, source, body, steps, &mut uses)?),
-        None => Builtin::named(source.name).map_or(Body::Absent, Body::Builtin),
+        None => Builtin::named(&source.name).map_or(Body::Absent, Body::Builtin),
     };
-    let places = |slots: &[Slot]| slots.iter().copied().map(place).collect();
+    let all = |slots: &[Slot]| slots.iter().copied().flat_map(places).collect();
     let (fixed, rest) = split_parameters(source);
-    let (parameters, results) = (places(fixed), places(&source.results));
-    Ok((Function { name: source.name.to_owned(), parameters, rest, results, body }, uses))
+    let (parameters, results) = (all(fixed), all(&source.results));
+    Ok((Function { name: source.name.to_string(), parameters, rest, results, body }, uses))
 }
 
 /// The parameters that every call gives, and the register for any variable arguments.
-fn split_parameters<'a>(function: &'a syntax::Function<'_>) -> (&'a [Slot], Option<Register>) {
+fn split_parameters(function: &syntax::Function) -> (&[Slot], Option<Register>) {
     match &function.parameters[..] {
         [fixed @ .., Slot::Rest(rest)] => (fixed, Some(register(*rest))),
         fixed => (fixed, None),
     }
 }
 
-fn place(slot: Slot) -> Place {
-    match slot {
-        Slot::Register(declared) | Slot::Rest(declared) => Place::Value(Source::Register(register(declared))),
+/// A vector is passed element by element.
+fn places(slot: Slot) -> impl Iterator<Item = Place> {
+    let elements = if let Slot::Vector(_, elements) = slot { elements } else { 1 };
+    (0..elements).map(move |element| match slot {
+        Slot::Register(first) | Slot::Rest(first) | Slot::Vector(first, _) => {
+            Place::Value(Source::Register(register(first) + element))
+        }
         Slot::Memory { offset, size } => Place::Frame { offset, size },
-    }
+    })
 }
 
 fn register(declared: syntax::Register) -> Register {
@@ -83,15 +87,15 @@ fn register(declared: syntax::Register) -> Register {
 }
 
 fn routine(
-    module: &Module<'_>,
-    function: &syntax::Function<'_>,
-    body: &syntax::Body<'_>,
+    module: &Module,
+    function: &syntax::Function,
+    body: &syntax::Body,
     steps: &mut Vec<Step>,
     uses: &mut Uses,
 ) -> std::result::Result<Routine, LoadError> {
     let (entry, registers) = (steps.len(), (DECLARED + body.registers) as usize);
     let mut first_steps = Vec::with_capacity(body.instructions.len() + 1);
-    for instruction in &body.instructions {
+    for instruction in body.instructions.iter() {
         first_steps.push(steps.len());
         let (modifiers, temporaries) = (instruction.modifiers.clone(), TEMPORARIES);
         Decoder {
@@ -99,7 +103,7 @@ fn routine(
             in_kernel: function.is_kernel,
             body,
             registers,
-            instruction,
+            instruction: &instruction,
             modifiers,
             temporaries,
             steps,
@@ -126,9 +130,9 @@ fn routine(
 
 /// The decoding of one instruction.
 struct Decoder<'a> {
-    module: &'a Module<'a>,
+    module: &'a Module,
     in_kernel: bool,
-    body: &'a syntax::Body<'a>,
+    body: &'a syntax::Body,
     /// How many registers the function has.
     registers: usize,
     instruction: &'a Instruction<'a>,

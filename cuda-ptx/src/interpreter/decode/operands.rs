@@ -131,7 +131,7 @@ impl<'a> Decoder<'a> {
             }
             Symbol::Function(index) => {
                 let function = &self.module.functions[index];
-                if function.body.is_none() && Builtin::named(function.name).is_none() {
+                if function.body.is_none() && Builtin::named(&function.name).is_none() {
                     return invalid(format_args!("unresolved extern `{}`", function.name));
                 }
                 self.uses.functions.insert(index);

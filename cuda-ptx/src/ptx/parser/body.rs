@@ -2,6 +2,7 @@
 
 use super::{Parser, Result};
 use crate::ptx::lexer::Token;
+use crate::ptx::limits;
 use crate::ptx::syntax::{Instruction, Label, Operand, Position, Register};
 
 impl Parser<'_> {
@@ -41,16 +42,16 @@ impl Parser<'_> {
         let label = if self.take(Token::Dotted("branchtargets")) {
             let targets = self.list(|parser| {
                 let target = parser.name()?;
-                Ok(parser.scopes.refer(target, parser.previous_line))
+                Ok(parser.scopes.refer(target, parser.previous_line)? as u32)
             })?;
             self.mark(';')?;
-            Label::Table(targets[0]..targets[0] + targets.len())
+            Label::Table(targets[0]..targets[0] + targets.len() as u32)
         } else if matches!(self.token, Token::Dotted("callprototype" | "calltargets")) {
             // The call itself is checked against the function that it reaches.
             self.skip_past(';')?;
             Label::Prototype
         } else {
-            Label::Code(self.scopes.body.instructions.len())
+            Label::Code(self.scopes.instructions.len as u32)
         };
         self.scopes.define_label(name, label).map_err(|cause| self.error(cause))
     }
@@ -59,16 +60,21 @@ impl Parser<'_> {
         let guard = self.guard()?;
         let opcode = self.name()?;
         let position = Position { line: self.previous_line, source: self.source };
-        let modifiers = std::iter::from_fn(|| self.take_dotted()).collect();
+        let mut modifiers = Vec::new();
+        while let Some(modifier) = self.take_dotted() {
+            modifiers.push(modifier);
+            self.within(limits::MODIFIERS, modifiers.len())?;
+        }
+        self.operands = 0;
         let mut operands = self.list_until(';', Self::operand)?;
         // These end with a label, whose name may start with `%` like that of a special register.
         if let ("bra" | "brx" | "call", Some(last)) = (opcode, operands.last_mut())
             && let Operand::Special(name, None) = *last
         {
-            *last = Operand::Label(self.scopes.refer(name, position.line));
+            *last = Operand::Label(self.scopes.refer(name, position.line)?);
         }
-        self.scopes.body.instructions.push(Instruction { position, guard, opcode, modifiers, operands });
-        Ok(())
+        self.scopes.instructions.push(&Instruction { position, guard, opcode, modifiers, operands });
+        self.within(limits::INSTRUCTIONS, self.scopes.instructions.len)
     }
 
     fn guard(&mut self) -> Result<Option<(Register, bool)>> {

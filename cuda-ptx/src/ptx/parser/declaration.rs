@@ -1,11 +1,11 @@
 //! Variables of every state space, and their initialisers.
 
 use super::scope::{Shape, duplicate, unknown};
-use super::{Parser, Result};
+use super::{MAX_NESTING, Parser, Result};
 use crate::ptx::lexer::Token;
 use crate::ptx::syntax::{Literal, Operand, Shared, Symbol};
 use crate::ptx::variable::{Initial, Pointer, Target};
-use crate::ptx::{Class, MAX_TEXT_BYTES, Type, Variable};
+use crate::ptx::{Class, MAX_TEXT_BYTES, Type, Variable, limits};
 
 const MAX_VARIABLE_BYTES: usize = 1 << 40;
 const MAX_ALIGNMENT: u32 = 1 << 16;
@@ -97,6 +97,9 @@ impl<'a> Parser<'a> {
         let name = self.name()?;
         let (mut dimensions, mut unsized_array) = (Vec::new(), false);
         while self.take_mark('[') {
+            if dimensions.len() == MAX_NESTING as usize {
+                return Err(self.too_deep());
+            }
             let empty = dimensions.is_empty() && self.token == Token::Mark(']');
             unsized_array |= empty;
             dimensions.push(if empty { 1 } else { self.integer()? as usize });
@@ -145,11 +148,7 @@ impl<'a> Parser<'a> {
                 return defined.map_err(|cause| self.error(cause));
             }
             "reg" => self.scopes.register(specifiers.shape()),
-            "shared" => {
-                let size = (!external).then_some(declarator.size());
-                self.module.shared.push(Shared { size, alignment: specifiers.alignment() });
-                Ok(Operand::Symbol(Symbol::Shared(self.module.shared.len() - 1)))
-            }
+            "shared" => return self.shared_variable(specifiers, &declarator, external),
             _ => self.frame_variable(specifiers, declarator.size()).map(Operand::Symbol),
         };
         meaning
@@ -171,6 +170,33 @@ impl<'a> Parser<'a> {
             self.scopes.reserve(size.next_multiple_of(8), specifiers.alignment().max(8))?
         };
         Ok(Symbol::Frame { offset, size })
+    }
+
+    /// Adds a `.shared` variable, or joins it to an earlier declaration. As with the other spaces, an `.extern`
+    /// declaration that has a size stands for a definition.
+    fn shared_variable(
+        &mut self,
+        specifiers: Specifiers<'a>,
+        declarator: &Declarator<'a>,
+        external: bool,
+    ) -> Result {
+        let is_dynamic = external && (declarator.unsized_array || declarator.size() == 0);
+        let size = (!is_dynamic).then_some(declarator.size());
+        let variable = Shared { size, alignment: specifiers.alignment(), defined: !external };
+        let earlier = self.scopes.in_module(declarator.name).filter(|_| self.scopes.is_module_scope());
+        if let Some(&Operand::Symbol(Symbol::Shared(index))) = earlier {
+            let earlier = &mut self.module.shared[index];
+            match (earlier.defined, variable.defined) {
+                (true, true) => return Err(self.error(duplicate(declarator.name))),
+                (false, true) => *earlier = variable,
+                (_, false) => earlier.alignment = earlier.alignment.max(variable.alignment),
+            }
+            return Ok(());
+        }
+        self.room_for_symbol()?;
+        self.module.shared.push(variable);
+        let symbol = Symbol::Shared(self.module.shared.len() - 1);
+        self.scopes.define(declarator.name, Operand::Symbol(symbol)).map_err(|cause| self.error(cause))
     }
 
     fn device_variable(
@@ -197,6 +223,8 @@ impl<'a> Parser<'a> {
             self.initialiser(specifiers.ty(), &sizes, 0, &mut initial)?;
             let variable = &mut self.module.variables[index];
             variable.size = initial.bytes.len().next_multiple_of(variable.size).max(variable.size);
+            initial.bytes.shrink_to_fit();
+            initial.pointers.shrink_to_fit();
             variable.initial = initial;
         }
         Ok(())
@@ -213,6 +241,7 @@ impl<'a> Parser<'a> {
             }
             return Ok(index);
         }
+        self.room_for_symbol()?;
         let index = self.module.variables.len();
         self.module.variables.push(variable);
         self.scopes
@@ -258,6 +287,8 @@ impl<'a> Parser<'a> {
         }
         if matches!(self.token, Token::Name(name) if name != "WARP_SZ") {
             let (target, addend) = self.initial_address()?;
+            self.initialised_addresses += 1;
+            self.within(limits::ADDRESSES, self.initialised_addresses)?;
             initial.pointers.push(Pointer { place, target, addend, shift });
         } else {
             let value = match self.expression()? {

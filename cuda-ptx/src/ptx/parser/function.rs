@@ -4,7 +4,7 @@ use super::scope::{Shape, duplicate};
 use super::{Parser, Result};
 use crate::ptx::Type;
 use crate::ptx::lexer::Token;
-use crate::ptx::syntax::{Function, Operand, Slot, Symbol};
+use crate::ptx::syntax::{Bounds, Function, Operand, Slot, Symbol};
 
 /// The most bytes of parameters that a kernel may have, as on a GPU.
 const MAX_PARAMETER_BYTES: usize = 32764;
@@ -18,14 +18,15 @@ impl<'a> Parser<'a> {
         if !is_kernel {
             function.results = self.parameters(false)?;
         }
-        function.name = self.name()?;
+        let name = self.name()?;
+        function.name = name.into();
         function.parameters = self.parameters(is_kernel)?;
-        self.tuning(&mut function)?;
-        let index = self.declare_function(function.name, is_kernel)?;
+        function.bounds = Some(self.tuning()?).filter(|bounds| *bounds != Bounds::default()).map(Box::new);
+        let index = self.declare_function(name, is_kernel)?;
         let defined = self.take_mark('{');
         if defined {
             if self.module.functions[index].body.is_some() {
-                return Err(self.error(duplicate(function.name)));
+                return Err(self.error(duplicate(name)));
             }
             self.block()?;
         } else if !self.take_mark(';') {
@@ -41,16 +42,20 @@ impl<'a> Parser<'a> {
 
     /// Returns the index of the function with this name, which is added if it is new.
     fn declare_function(&mut self, name: &'a str, is_kernel: bool) -> Result<usize> {
-        let functions = &mut self.module.functions;
+        let functions = &self.module.functions;
         match self.scopes.in_module(name) {
             Some(&Operand::Symbol(Symbol::Function(index))) if functions[index].is_kernel == is_kernel => {
                 Ok(index)
             }
             Some(_) => Err(self.error(duplicate(name))),
             None => {
-                self.scopes.define_in_module(name, Symbol::Function(functions.len()));
-                functions.push(Function { name, is_kernel, ..Function::default() });
-                Ok(functions.len() - 1)
+                let index = functions.len();
+                self.room_for_symbol()?;
+                self.scopes
+                    .define_in_module(name, Symbol::Function(index))
+                    .map_err(|cause| self.error(cause))?;
+                self.module.functions.push(Function { is_kernel, ..Function::default() });
+                Ok(index)
             }
         }
     }
@@ -64,17 +69,17 @@ impl<'a> Parser<'a> {
         let Some(&Operand::Symbol(function @ Symbol::Function(_))) = self.scopes.in_module(name) else {
             return Err(self.error(format_args!("`{name}` is not a function")));
         };
-        self.scopes.define_in_module(alias, function);
+        self.scopes.define_in_module(alias, function).map_err(|cause| self.error(cause))?;
         self.mark(';')
     }
 
     /// Parses a list of parameters or results, if one is next.
-    fn parameters(&mut self, of_kernel: bool) -> Result<Vec<Slot>> {
+    fn parameters(&mut self, of_kernel: bool) -> Result<Box<[Slot]>> {
         let mut packed = of_kernel.then_some(0);
         if self.take_mark('(') {
-            self.list_until(')', |parser| parser.parameter(&mut packed))
+            self.list_until(')', |parser| parser.parameter(&mut packed)).map(Vec::into)
         } else {
-            Ok(Vec::new())
+            Ok(Box::default())
         }
     }
 
@@ -106,28 +111,33 @@ impl<'a> Parser<'a> {
             Operand::Symbol(Symbol::KernelParameter(offset) | Symbol::Frame { offset, .. }) => {
                 Slot::Memory { offset, size }
             }
-            _ => return Err(self.error("a vector is passed in `.param`")),
+            Operand::Vector(ref elements) => match elements[..] {
+                [Operand::Register(first), ..] => Slot::Vector(first, elements.len() as u32),
+                _ => unreachable!("a declared vector holds registers"),
+            },
+            _ => unreachable!("a parameter is one of the above"),
         };
         self.scopes.define(declarator.name, meaning).map_err(|cause| self.error(cause))?;
         Ok(slot)
     }
 
     /// Parses the directives between a signature and its body.
-    fn tuning(&mut self, function: &mut Function<'a>) -> Result {
+    fn tuning(&mut self) -> Result<Bounds> {
+        let mut bounds = Bounds::default();
         loop {
             if self.annotation()? {
                 continue;
             }
             match self.take_dotted() {
-                None => return Ok(()),
-                Some("maxntid") => function.max_threads = Some(self.extent()?),
-                Some("reqntid") => function.required_threads = Some(self.extent()?),
+                None => return Ok(bounds),
+                Some("maxntid") => bounds.max_threads = Some(self.extent()?),
+                Some("reqntid") => bounds.required_threads = Some(self.extent()?),
                 Some(
                     "minnctapersm" | "maxnctapersm" | "maxnreg" | "abi_preserve" | "abi_preserve_control",
                 ) => drop(self.list(Self::count)?),
-                Some("reqnctapercluster") => function.cluster = Some(self.extent()?),
-                Some("maxclusterrank") => function.max_cluster = Some(self.count()?),
-                Some("explicitcluster") => function.needs_cluster = true,
+                Some("reqnctapercluster") => bounds.cluster = Some(self.extent()?),
+                Some("maxclusterrank") => bounds.max_cluster = Some(self.count()?),
+                Some("explicitcluster") => bounds.needs_cluster = true,
                 Some("noreturn") => {}
                 Some(other) => {
                     return Err(self.error(format_args!("syntax error: unknown directive `.{other}`")));

@@ -11,6 +11,7 @@ mod scope;
 use std::fmt::Display;
 
 use super::lexer::{Lexer, Token};
+use super::limits::{self, Limit};
 use super::syntax::Module;
 use super::{LoadError, MAX_TEXT_BYTES};
 use scope::Scopes;
@@ -21,7 +22,7 @@ const MAX_NESTING: u32 = 64;
 type Result<T = ()> = std::result::Result<T, LoadError>;
 
 /// Parses `text` as a driver of `driver_version` (such as 13000) does.
-pub(crate) fn parse(text: &str, driver_version: u32) -> Result<Module<'_>> {
+pub(crate) fn parse(text: &str, driver_version: u32) -> Result<Module> {
     if text.len() > MAX_TEXT_BYTES {
         return Err(LoadError::too_long());
     }
@@ -35,6 +36,8 @@ pub(crate) fn parse(text: &str, driver_version: u32) -> Result<Module<'_>> {
         module: Module::default(),
         scopes: Scopes::new(),
         initialised_bytes: 0,
+        initialised_addresses: 0,
+        operands: 0,
         source: None,
     };
     parser.header(driver_version)?;
@@ -42,6 +45,8 @@ pub(crate) fn parse(text: &str, driver_version: u32) -> Result<Module<'_>> {
     while parser.token != Token::End {
         parser.module_statement()?;
     }
+    parser.module.functions.shrink_to_fit();
+    parser.module.variables.shrink_to_fit();
     Ok(parser.module)
 }
 
@@ -63,10 +68,14 @@ struct Parser<'a> {
     /// The line of the token last taken.
     previous_line: u32,
     depth: u32,
-    module: Module<'a>,
+    module: Module,
     scopes: Scopes<'a>,
     /// The size of all initialisers so far.
     initialised_bytes: usize,
+    /// How many addresses they hold.
+    initialised_addresses: usize,
+    /// How many operands the current instruction has so far, at any depth.
+    operands: usize,
     /// The file and line of the last `.loc`.
     source: Option<(u32, u32)>,
 }
@@ -85,6 +94,20 @@ impl<'a> Parser<'a> {
     /// An error in what was last taken.
     fn error(&self, cause: impl Display) -> LoadError {
         LoadError::at(self.previous_line, cause)
+    }
+
+    fn within(&self, limit: Limit, count: usize) -> Result {
+        limit.check(count).map_err(|cause| self.error(cause))
+    }
+
+    /// Checks that the module can take one more function or variable.
+    fn room_for_symbol(&self) -> Result {
+        let Module { functions, variables, shared, .. } = &self.module;
+        self.within(limits::SYMBOLS, functions.len() + variables.len() + shared.len() + 1)
+    }
+
+    fn too_deep(&self) -> LoadError {
+        self.error(format_args!("nested more than {MAX_NESTING} deep"))
     }
 
     /// An error in the next token.
@@ -156,7 +179,7 @@ impl<'a> Parser<'a> {
     /// Parses one level deeper. Every recursion goes through here, which bounds the stack.
     fn nested<T>(&mut self, parse: impl FnOnce(&mut Self) -> Result<T>) -> Result<T> {
         if self.depth == MAX_NESTING {
-            return Err(self.error(format_args!("nested more than {MAX_NESTING} deep")));
+            return Err(self.too_deep());
         }
         self.depth += 1;
         let result = parse(self);
@@ -168,10 +191,15 @@ impl<'a> Parser<'a> {
         if self.annotation()? {
             return Ok(());
         }
-        let external = self.token == Token::Dotted("extern");
-        if matches!(self.token, Token::Dotted("extern" | "visible" | "weak" | "common")) {
+        // Linkage matters only between modules. Within one, even a weak or common symbol has a single definition.
+        let linkage = self.token;
+        if matches!(linkage, Token::Dotted("extern" | "visible" | "weak" | "common")) {
             self.advance();
         }
+        if linkage == Token::Dotted("common") && self.token != Token::Dotted("global") {
+            return Err(self.expected("`.global` after `.common`"));
+        }
+        let external = linkage == Token::Dotted("extern");
         match self.token {
             Token::Dotted("entry" | "func") => self.function(),
             Token::Dotted("global" | "const" | "shared") => self.variables(external),
@@ -190,7 +218,7 @@ impl<'a> Parser<'a> {
             "file" => self.file()?,
             "loc" => self.location()?,
             "section" => self.skip_past('}')?,
-            _ => drop(self.list_until(';', Self::string)?),
+            _ => drop(self.list_until(';', |parser| parser.string().map(drop))?),
         }
         Ok(true)
     }
@@ -198,6 +226,7 @@ impl<'a> Parser<'a> {
     fn file(&mut self) -> Result {
         let (number, name) = (self.count()?, self.string()?);
         self.module.files.insert(number, name.to_owned());
+        self.within(limits::FILES, self.module.files.len())?;
         while self.take_mark(',') {
             self.integer()?;
         }

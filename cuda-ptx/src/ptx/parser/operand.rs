@@ -2,10 +2,13 @@
 
 use super::{Parser, Result};
 use crate::ptx::lexer::Token;
+use crate::ptx::limits;
 use crate::ptx::syntax::{Literal, Operand};
 
 impl<'a> Parser<'a> {
     pub(super) fn operand(&mut self) -> Result<Operand<'a>> {
+        self.operands += 1;
+        self.within(limits::OPERANDS, self.operands)?;
         let first = self.nested(Self::single)?;
         if !self.take_mark('|') {
             return Ok(first);
@@ -93,7 +96,7 @@ impl<'a> Parser<'a> {
         let meaning = self.scopes.look_up(name).map_err(|cause| self.error(cause))?;
         Ok(match (meaning, self.take_dotted()) {
             (None, component) if name.starts_with('%') => Operand::Special(name, component),
-            (None, _) => Operand::Label(self.scopes.refer(name, line)),
+            (None, _) => Operand::Label(self.scopes.refer(name, line)?),
             (Some(meaning), None) => meaning,
             (Some(Operand::Vector(elements)), Some(component)) => {
                 let index =

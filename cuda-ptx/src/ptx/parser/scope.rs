@@ -2,11 +2,10 @@
 
 use std::collections::HashMap;
 
+use crate::ptx::packed::Writer;
 use crate::ptx::syntax::{Body, Label, Operand, Register, Symbol};
-use crate::ptx::{LoadError, Type};
+use crate::ptx::{LoadError, Type, limits};
 
-/// The most registers that a function may use. Those that it only declares cost nothing.
-const MAX_REGISTERS: u32 = 1 << 18;
 /// The most local memory that a function may declare, as on a GPU.
 const MAX_FRAME_BYTES: usize = 512 << 10;
 
@@ -19,8 +18,8 @@ pub(super) struct Shape {
 
 #[derive(Default)]
 struct Scope<'a> {
-    /// Identifies the scope among all of the module, closed ones too.
-    id: usize,
+    /// Identifies the scope among all of the function, closed ones too.
+    id: u32,
     names: HashMap<&'a str, Operand<'a>>,
     /// Declarations such as `%r<9>`, by prefix.
     ranges: HashMap<&'a str, (u32, Shape)>,
@@ -28,12 +27,14 @@ struct Scope<'a> {
     arrays: HashMap<&'a str, usize>,
     /// The end of the frame when the scope opened.
     frame_start: usize,
+    /// How many names have been declared in it and in the scopes around it.
+    declared: usize,
 }
 
 /// A use of a label, which may come before its definition.
 struct Reference<'a> {
     name: &'a str,
-    scope: usize,
+    scope: u32,
     line: u32,
 }
 
@@ -42,12 +43,15 @@ pub(super) struct Scopes<'a> {
     /// The open scopes, the module's first.
     open: Vec<Scope<'a>>,
     /// The parent of each scope by id.
-    parents: Vec<usize>,
-    labels: HashMap<(usize, &'a str), Label>,
+    parents: Vec<u32>,
+    labels: HashMap<(u32, &'a str), Label>,
     references: Vec<Reference<'a>>,
     frame_end: usize,
+    /// How many targets the `brx.idx` of the module have so far. Many of them may use one table.
+    table_targets: usize,
     /// What is known so far of the function being parsed.
-    pub body: Body<'a>,
+    pub body: Body,
+    pub instructions: Writer,
 }
 
 impl<'a> Scopes<'a> {
@@ -60,9 +64,9 @@ impl<'a> Scopes<'a> {
     }
 
     pub fn open(&mut self) {
-        let (id, parent) = (self.parents.len(), self.innermost().id);
+        let (id, &mut Scope { id: parent, declared, .. }) = (self.parents.len() as u32, self.innermost());
         self.parents.push(parent);
-        self.open.push(Scope { id, frame_start: self.frame_end, ..Scope::default() });
+        self.open.push(Scope { id, frame_start: self.frame_end, declared, ..Scope::default() });
     }
 
     /// Closes the innermost scope, whose part of the frame the next one may use again.
@@ -71,14 +75,21 @@ impl<'a> Scopes<'a> {
         self.open.pop();
     }
 
+    fn count_name(&mut self) -> Result<(), String> {
+        self.innermost().declared += 1;
+        limits::NAMES.check(self.innermost().declared)
+    }
+
     pub fn define(&mut self, name: &'a str, meaning: Operand<'a>) -> Result<(), String> {
+        self.count_name()?;
         let fresh = self.innermost().names.insert(name, meaning).is_none();
         if fresh || name == "_" { Ok(()) } else { Err(duplicate(name)) }
     }
 
     /// Gives a name of module scope a meaning, whether or not it had one.
-    pub fn define_in_module(&mut self, name: &'a str, symbol: Symbol) {
+    pub fn define_in_module(&mut self, name: &'a str, symbol: Symbol) -> Result<(), String> {
         self.open[0].names.insert(name, Operand::Symbol(symbol));
+        limits::NAMES.check(self.open[0].names.len())
     }
 
     pub fn in_module(&self, name: &str) -> Option<&Operand<'a>> {
@@ -90,6 +101,7 @@ impl<'a> Scopes<'a> {
     }
 
     pub fn define_range(&mut self, prefix: &'a str, count: u32, shape: Shape) -> Result<(), String> {
+        self.count_name()?;
         self.innermost().ranges.insert(prefix, (count, shape)).map_or(Ok(()), |_| Err(duplicate(prefix)))
     }
 
@@ -121,9 +133,7 @@ impl<'a> Scopes<'a> {
     pub fn register(&mut self, shape: Shape) -> Result<Operand<'a>, String> {
         let first = self.body.registers;
         self.body.registers += shape.elements;
-        if self.body.registers > MAX_REGISTERS {
-            return Err(format!("the function uses more than {MAX_REGISTERS} registers"));
-        }
+        limits::REGISTERS.check(self.body.registers as usize)?;
         let element =
             |index| Operand::Register(Register { index, bits: shape.ty.width(), class: shape.ty.class });
         Ok(match shape.elements {
@@ -146,26 +156,37 @@ impl<'a> Scopes<'a> {
 
     pub fn define_label(&mut self, name: &'a str, label: Label) -> Result<(), String> {
         let scope = self.innermost().id;
+        limits::LABELS.check(self.labels.len() + 1)?;
         self.labels.insert((scope, name), label).map_or(Ok(()), |_| Err(duplicate(name)))
     }
 
     /// Notes a use of a label, and returns its index in [`Body::labels`].
-    pub fn refer(&mut self, name: &'a str, line: u32) -> usize {
+    pub fn refer(&mut self, name: &'a str, line: u32) -> Result<usize, LoadError> {
+        limits::LABEL_USES.check(self.references.len() + 1).map_err(|cause| LoadError::at(line, cause))?;
         let scope = self.innermost().id;
         self.references.push(Reference { name, scope, line });
-        self.references.len() - 1
+        Ok(self.references.len() - 1)
     }
 
     /// Resolves the labels of the function and returns its body.
-    pub fn finish(&mut self) -> Result<Body<'a>, LoadError> {
+    pub fn finish(&mut self) -> Result<Body, LoadError> {
         let labels = std::mem::take(&mut self.labels);
-        for Reference { name, scope, line } in self.references.drain(..) {
-            let outwards =
-                std::iter::successors(Some(scope), |&scope| (scope != 0).then(|| self.parents[scope]));
-            let label = outwards.filter_map(|scope| labels.get(&(scope, name))).next();
-            self.body.labels.push(label.ok_or_else(|| LoadError::at(line, unknown(name)))?.clone());
-        }
-        Ok(std::mem::take(&mut self.body))
+        let resolve = |Reference { name, scope, line }| {
+            let parent = |&scope: &u32| (scope != 0).then(|| self.parents[scope as usize]);
+            let label =
+                std::iter::successors(Some(scope), parent).find_map(|scope| labels.get(&(scope, name)));
+            if let Some(Label::Table(targets)) = label {
+                self.table_targets += targets.len();
+                limits::TABLE_TARGETS
+                    .check(self.table_targets)
+                    .map_err(|cause| LoadError::at(line, cause))?;
+            }
+            label.cloned().ok_or_else(|| LoadError::at(line, unknown(name)))
+        };
+        let labels = self.references.drain(..).map(resolve).collect::<Result<_, _>>()?;
+        self.parents.truncate(1);
+        let instructions = std::mem::take(&mut self.instructions).finish();
+        Ok(Body { instructions, labels, ..std::mem::take(&mut self.body) })
     }
 }
 
