@@ -8,7 +8,7 @@ use super::code::{Body, Function, Routine, Step};
 use super::decode;
 use super::memory::SHARED_START;
 use super::reach::{CallGraph, Reach, Set};
-use crate::ptx::syntax::{self, Module, Position, Shared, Slot};
+use crate::ptx::syntax::{self, Module, Origin, Position, Shared, Slot};
 use crate::ptx::{self, LoadError, Variable};
 
 /// The most static shared memory of a kernel, as on a GPU.
@@ -27,6 +27,7 @@ pub struct Program {
     pub(super) functions: Vec<Function>,
     pub(super) steps: Vec<Step>,
     files: HashMap<u32, String>,
+    origins: Vec<Origin>,
     shared: Vec<Shared>,
     reach: Reach,
     /// The indexes of the kernels, sorted by name.
@@ -132,8 +133,8 @@ impl Program {
         }
         let mut by_name: Vec<_> = (0..kernels.len()).collect();
         by_name.sort_unstable_by_key(|index| &kernels[*index].name);
-        let Module { variables, target, files, shared, .. } = module;
-        Ok(Self { kernels, variables, target, functions, steps, files, shared, reach, by_name })
+        let Module { variables, target, files, origins, shared, .. } = module;
+        Ok(Self { kernels, variables, target, functions, steps, files, origins, shared, reach, by_name })
     }
 
     /// The index and address of each shared variable that a kernel can reach, by rising index.
@@ -146,8 +147,12 @@ impl Program {
 
     /// Names the line of PTX, and that of the source where the PTX tells it.
     pub(super) fn describe(&self, position: Position) -> String {
-        let source =
-            position.source.and_then(|(file, line)| Some(format!(" ({}:{line})", self.files.get(&file)?)));
+        let named = |(file, line)| Some(format!("{}:{line}", self.files.get(&file)?));
+        let origin = position.source.map(|index| self.origins[index as usize]);
+        let source = origin.and_then(|Origin { place, inlined_at }| {
+            let call = inlined_at.and_then(named).map(|call| format!(", inlined at {call}"));
+            Some(format!(" ({}{})", named(place)?, call.unwrap_or_default()))
+        });
         format!("PTX line {}{}", position.line, source.unwrap_or_default())
     }
 }

@@ -71,9 +71,8 @@ impl Writer {
         let guard_flags = guard.map_or(0, |(_, wanted)| GUARDED | if wanted { GUARD_IS_TRUE } else { 0 });
         self.bytes.push(guard_flags | source.map_or(0, |_| NEW_SOURCE));
         self.number((position.line - self.position.line).into());
-        if let Some((file, line)) = source {
-            self.number(file.into());
-            self.number(line.into());
+        if let Some(origin) = source {
+            self.number(origin.into());
         }
         if let Some((predicate, _)) = *guard {
             self.register(predicate);
@@ -169,7 +168,7 @@ impl<'a> Reader<'a> {
         let flags = self.byte();
         self.position.line += self.number() as u32;
         if flags & NEW_SOURCE != 0 {
-            self.position.source = Some((self.number() as u32, self.number() as u32));
+            self.position.source = Some(self.number() as u32);
         }
         Instruction {
             position: self.position,

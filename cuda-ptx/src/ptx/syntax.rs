@@ -29,6 +29,8 @@ pub(crate) struct Module {
     pub functions: Vec<Function>,
     /// The source files that `.loc` refers to.
     pub files: HashMap<u32, String>,
+    /// What each [`Position::source`] refers to.
+    pub origins: Vec<Origin>,
 }
 
 /// A `.shared` variable. Its address depends on the kernel.
@@ -125,8 +127,16 @@ impl Instruction<'_> {
 pub(crate) struct Position {
     /// The line of PTX.
     pub line: u32,
-    /// The file number and line of the last `.loc`.
-    pub source: Option<(u32, u32)>,
+    /// What the last `.loc` said, as an index into [`Module::origins`].
+    pub source: Option<u32>,
+}
+
+/// Where in the source some instructions come from. Each place is a file number and a line.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) struct Origin {
+    pub place: (u32, u32),
+    /// For inlined code, the outermost call.
+    pub inlined_at: Option<(u32, u32)>,
 }
 
 #[derive(Clone, Copy, Debug)]

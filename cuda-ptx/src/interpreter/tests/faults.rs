@@ -118,3 +118,12 @@ fn the_step_limit_starts_afresh_with_each_block() {
     let program = Program::parse(&kernel("red.add.u32 [%rd0], 1;"), 13000).unwrap();
     assert_eq!(run(&program, 1000, 32, 200).unwrap()[0], 32_000);
 }
+
+#[test]
+fn a_fault_in_inlined_code_names_the_outermost_call() {
+    let places = ".loc 1 45 5 .loc 2 7 1, function_name f, inlined_at 1 45 5 \
+        .loc 2 112 3, function_name g, inlined_at 2 7 1 trap;";
+    let text = kernel(places) + ".file 1 \"k.cu\" .file 2 \"atomic.h\"";
+    let fault = run(&Program::parse(&text, 13000).unwrap(), 1, 1, 1000).unwrap_err();
+    assert_mentions(fault, &["PTX line 6 (atomic.h:112, inlined at k.cu:45)"]);
+}

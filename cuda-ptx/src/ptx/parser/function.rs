@@ -13,7 +13,7 @@ impl<'a> Parser<'a> {
     pub(super) fn function(&mut self) -> Result {
         let is_kernel = self.advance() == Token::Dotted("entry");
         let mut function = Function { is_kernel, line: self.previous_line, ..Function::default() };
-        self.source = None;
+        (self.source, self.inlined) = Default::default();
         self.scopes.open();
         if !is_kernel {
             function.results = self.parameters(false)?;

@@ -8,11 +8,12 @@ mod header;
 mod operand;
 mod scope;
 
+use std::collections::HashMap;
 use std::fmt::Display;
 
 use super::lexer::{Lexer, Token};
 use super::limits::{self, Limit};
-use super::syntax::Module;
+use super::syntax::{Module, Origin};
 use super::{LoadError, MAX_TEXT_BYTES};
 use scope::Scopes;
 
@@ -39,6 +40,7 @@ pub(crate) fn parse(text: &str, driver_version: u32) -> Result<Module> {
         initialised_addresses: 0,
         operands: 0,
         source: None,
+        inlined: HashMap::new(),
     };
     parser.header(driver_version)?;
     ascii_only(text)?;
@@ -76,8 +78,10 @@ struct Parser<'a> {
     initialised_addresses: usize,
     /// How many operands the current instruction has so far, at any depth.
     operands: usize,
-    /// The file and line of the last `.loc`.
-    source: Option<(u32, u32)>,
+    /// What the last `.loc` said, as an index into [`Module::origins`].
+    source: Option<u32>,
+    /// The outermost call of each file, line and column of this function that was last seen inlined.
+    inlined: HashMap<[u32; 3], (u32, u32)>,
 }
 
 impl<'a> Parser<'a> {
@@ -234,15 +238,29 @@ impl<'a> Parser<'a> {
     }
 
     fn location(&mut self) -> Result {
-        let (file, line, _column) = (self.count()?, self.count()?, self.count()?);
-        self.source = Some((file, line));
+        let (place @ [file, line, _], mut inlined_at) = (self.place()?, None);
         while self.take_mark(',') {
             if self.name()? == "inlined_at" {
-                let _caller = (self.count()?, self.count()?, self.count()?);
+                let call @ [file, line, _] = self.place()?;
+                inlined_at = Some(self.inlined.get(&call).copied().unwrap_or((file, line)));
             } else {
                 let _function_name = (self.advance(), self.addend()?);
             }
         }
+        match inlined_at {
+            Some(call) => self.inlined.insert(place, call),
+            None => self.inlined.remove(&place),
+        };
+        let (origin, origins) = (Origin { place: (file, line), inlined_at }, &mut self.module.origins);
+        if origins.last() != Some(&origin) {
+            origins.push(origin);
+        }
+        self.source = Some(origins.len() as u32 - 1);
         Ok(())
+    }
+
+    /// Parses a file number, a line and a column.
+    fn place(&mut self) -> Result<[u32; 3]> {
+        Ok([self.count()?, self.count()?, self.count()?])
     }
 }
