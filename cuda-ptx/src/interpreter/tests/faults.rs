@@ -66,7 +66,7 @@ fn an_unsupported_instruction_faults_only_when_reached() {
     let program = Program::parse(SAMPLE, 13000).unwrap();
     assert!(run(&program, 1, 32, 1_000_000).is_ok());
     let line = SAMPLE.lines().position(|line| line.contains("tex.1d")).unwrap() + 1;
-    assert_faults(SAMPLE, Unsupported, &["`tex.1d.v4.s32.s32`", &format!("line {line} (sample.cu:7)")]);
+    assert_faults(SAMPLE, Unsupported, &["`tex.1d.v4.s32.s32`", &format!("line {line} (sample.cu:7,")]);
 }
 
 #[test]
