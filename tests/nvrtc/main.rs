@@ -5,6 +5,7 @@ mod support;
 
 mod cache;
 mod compiling;
+mod headers;
 mod keys;
 #[cfg(target_os = "linux")]
 mod process_wide;
@@ -23,6 +24,7 @@ fn main() -> process::ExitCode {
     let topics = [
         compiling::tests(),
         cache::tests(),
+        headers::tests(),
         keys::tests(),
         #[cfg(target_os = "linux")]
         process_wide::tests(),

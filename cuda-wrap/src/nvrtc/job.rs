@@ -5,6 +5,7 @@ use std::{env, panic, thread};
 
 use cuda_sys::nvrtc::nvrtcProgram;
 
+use super::headers::{Toolkit, advice, write_c_headers};
 use super::target::Target;
 use super::{CacheStatus, Compiled, Program, version};
 use crate::cleanup::first_error;
@@ -107,7 +108,16 @@ impl Job {
     ///
     /// `raw` is a new program that no other thread uses.
     unsafe fn compile(&self, raw: nvrtcProgram) -> Result<Compiled<Vec<u8>>> {
-        let (count, options) = pointers(&self.options)?;
+        // Most programs need none of the C headers, and still compile where no file can be written.
+        let c_headers = write_c_headers();
+        let mut options = self.options.clone();
+        let toolkit = Toolkit::find().directories;
+        for directory in c_headers.iter().map(|ours| ours.path()).chain(toolkit.iter().map(AsRef::as_ref)) {
+            // NVRTC does not know the prefix that Windows gives a resolved path.
+            let directory = directory.to_string_lossy();
+            options.push(c_string("a directory", &format!("-I{}", directory.trim_start_matches(r"\\?\")))?);
+        }
+        let (count, options) = pointers(&options)?;
         // SAFETY: the caller's promise; the strings end in NULs, and there are `count` options.
         let (outcome, log) = unsafe {
             for expression in &self.expressions {
@@ -118,7 +128,10 @@ impl Job {
         };
         let log = log.map(|log| String::from_utf8_lossy(&log).trim_end_matches('\0').trim_end().to_owned());
         outcome.map_err(|error| match &log {
-            Ok(log) if !log.is_empty() => error.with_cause(format!("the log:\n{log}")),
+            Ok(log) if !log.is_empty() => error.with_cause(format!(
+                "the log:\n{log}{}",
+                advice(log, c_headers.as_ref().err()).unwrap_or_default()
+            )),
             _ => error,
         })?;
         let lower = |expression: &CString| {

@@ -20,6 +20,7 @@
 
 mod cache;
 mod compiled;
+mod headers;
 mod job;
 mod lto;
 mod program;

@@ -10,6 +10,9 @@ use crate::error::Result;
 use crate::module::Image;
 
 /// CUDA C++ source with its headers and options. It can be compiled many times, from any thread.
+///
+/// After the headers that you supply, it finds common C headers, such as `<stdint.h>`, and those of NVRTC's toolkit,
+/// such as `<cuda_fp16.h>`.
 #[doc(alias = "nvrtcProgram")]
 #[derive(Clone)]
 #[must_use]

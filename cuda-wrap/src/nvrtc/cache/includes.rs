@@ -2,13 +2,18 @@
 //!
 //! There is no preprocessor here. Every `#include` counts, whatever `#if` it is under, and so does every file
 //! that its name could mean. Too many files cost a miss at worst; too few would give stale code.
+//!
+//! The search ends at the toolkit's files, which are thousands and name some of their includes by macros. The toolkit
+//! is hashed as a whole instead.
 
 use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 use std::{fs, io};
 
-use super::key::Hasher;
+use super::defaults;
+use super::hasher::Hasher;
 use crate::nvrtc::Program;
+use crate::nvrtc::headers::{C_HEADERS, Toolkit};
 use crate::nvrtc::program::normalize;
 
 const MAX_FILES: usize = 4096;
@@ -18,6 +23,9 @@ const CLOCK_MACROS: [&str; 3] = ["__DATE__", "__TIME__", "__TIMESTAMP__"];
 pub(super) struct Includes {
     /// Where any name is looked for, besides next to the file that has it.
     directories: Vec<PathBuf>,
+    toolkit: Toolkit,
+    /// Whether a name could mean a header of the toolkit, or one of our C headers.
+    uses_defaults: bool,
     pending: Vec<PathBuf>,
     tried: HashSet<PathBuf>,
     /// By their real directories, so that cycles through `..` and links end.
@@ -28,10 +36,16 @@ pub(super) struct Includes {
 impl Includes {
     /// Hashes each file that `program` may include. The error says why they cannot all be known.
     pub(super) fn add_all(hasher: &mut Hasher, program: &Program) -> io::Result<()> {
-        let mut directories = vec![PathBuf::new(), parent(Path::new(&program.name)).to_owned()];
-        directories.extend(values(&program.options, ["-I", "--include-path"]).map(PathBuf::from));
+        let toolkit = Toolkit::find();
+        let mut listed: Vec<_> =
+            values(&program.options, ["-I", "--include-path"]).map(PathBuf::from).collect();
+        listed.extend_from_slice(&toolkit.directories);
+        let directories =
+            [&[PathBuf::new(), parent(Path::new(&program.name)).to_owned()], &listed[..]].concat();
         let mut this = Self {
             directories,
+            toolkit,
+            uses_defaults: false,
             pending: Vec::new(),
             tried: HashSet::new(),
             hashed: HashSet::new(),
@@ -49,7 +63,7 @@ impl Includes {
         while let Some(path) = this.pending.pop() {
             this.add_file(hasher, &path)?;
         }
-        Ok(())
+        if this.uses_defaults { defaults::add(hasher, &this.toolkit, &listed) } else { Ok(()) }
     }
 
     fn scan(&mut self, file: &Path, text: &str) -> io::Result<()> {
@@ -64,6 +78,7 @@ impl Includes {
     }
 
     fn look_for(&mut self, name: &str, beside: &Path) {
+        self.uses_defaults |= C_HEADERS.iter().any(|header| header.names.contains(&name));
         let directories = self.directories.iter().map(PathBuf::as_path).chain([beside]);
         let paths = directories.map(|directory| directory.join(name));
         self.pending.extend(paths.filter(|path| self.tried.insert(path.clone())));
@@ -84,6 +99,10 @@ impl Includes {
         hasher
             .add("file", path.as_os_str().as_encoded_bytes())
             .add("is", real.as_os_str().as_encoded_bytes());
+        if self.toolkit.has(&real) {
+            self.uses_defaults = true;
+            return Ok(());
+        }
         if !self.hashed.insert(real) {
             return Ok(());
         }

@@ -1,12 +1,10 @@
 //! The hash of everything that decides what NVRTC writes.
 
 use std::sync::OnceLock;
-use std::time::UNIX_EPOCH;
 use std::{env, fmt, fs, io};
 
-use sha2::{Digest, Sha256};
-
 use super::entry;
+use super::hasher::{Hasher, stamp};
 use super::includes::Includes;
 use crate::nvrtc::job::OPTIONS_VARIABLE;
 use crate::nvrtc::target::Target;
@@ -20,20 +18,6 @@ const DEBUG_OPTIONS: [&str; 4] = ["-G", "--device-debug", "-lineinfo", "--genera
 /// It prints as the entry's file name.
 #[derive(PartialEq, Eq)]
 pub(super) struct Key(pub(super) [u8; 32]);
-
-/// Hashes a sequence of fields so that no two sequences give the same stream of bytes.
-#[derive(Default)]
-pub(super) struct Hasher(Sha256);
-
-impl Hasher {
-    pub(super) fn add(&mut self, label: &str, value: impl AsRef<[u8]>) -> &mut Self {
-        for part in [label.as_bytes(), value.as_ref()] {
-            self.0.update((part.len() as u64).to_le_bytes());
-            self.0.update(part);
-        }
-        self
-    }
-}
 
 impl Key {
     /// The error says why this compilation cannot be cached.
@@ -53,7 +37,7 @@ impl Key {
         }
         add_options(&mut hasher, &program.options)?;
         Includes::add_all(&mut hasher, program)?;
-        Ok(Self(hasher.0.finalize().into()))
+        Ok(Self(hasher.finish()))
     }
 }
 
@@ -81,9 +65,7 @@ fn add_options(hasher: &mut Hasher, options: &[String]) -> io::Result<()> {
 fn compiler() -> io::Result<&'static str> {
     fn describe() -> Option<String> {
         let (version, path) = (version().ok()?, cuda_sys::nvrtc::LIBRARY.path()?);
-        let metadata = fs::metadata(path).ok()?;
-        let modified = metadata.modified().ok()?.duration_since(UNIX_EPOCH).unwrap_or_default();
-        Some(format!("{version} {} {} {}", metadata.len(), modified.as_nanos(), path.display()))
+        Some(format!("{version} {} {}", stamp(&fs::metadata(path).ok()?).ok()?, path.display()))
     }
     static COMPILER: OnceLock<Option<String>> = OnceLock::new();
     let known = COMPILER.get_or_init(describe).as_deref();

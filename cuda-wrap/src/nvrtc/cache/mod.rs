@@ -1,7 +1,9 @@
 //! Compiled programs on disk.
 
+mod defaults;
 mod entry;
 mod files;
+mod hasher;
 mod includes;
 mod key;
 
@@ -20,7 +22,7 @@ const DEFAULT_LIMIT: u64 = 256 << 20;
 /// A directory of compiled programs, which any number of one user's threads and processes can share.
 ///
 /// An entry is found by a SHA-256 of the source, headers in memory and on disk, options, expressions,
-/// architecture and NVRTC's own file. A damaged entry is a miss, and trouble with the disk never fails a
+/// architecture, NVRTC's own file and the toolkit's headers. A damaged entry is a miss, and trouble with the disk never fails a
 /// compilation: [`Compiled::cache_status`] tells what happened.
 #[derive(Clone, Debug)]
 pub struct Cache {

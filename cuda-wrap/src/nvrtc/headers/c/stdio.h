@@ -1,0 +1,3 @@
+namespace std {
+using ::printf; using ::size_t;
+}
