@@ -30,6 +30,13 @@ pub(crate) fn source(file: &Path) -> Result<String> {
     path(file)
 }
 
+/// A source that is read before another. nvcc treats its path as it does an include directory.
+pub(crate) fn pre_include(file: &Path) -> Result<String> {
+    let text = path(file)?;
+    refuse("path", &text, |c| matches!(c, ',' | '\''))?;
+    Ok(text)
+}
+
 pub(crate) fn define(name: &str, value: &str) -> Result<String> {
     let mut characters = name.chars();
     let is_identifier = characters.next().is_some_and(|c| c.is_ascii_alphabetic() || c == '_')
@@ -56,13 +63,17 @@ pub(crate) fn flag(flag: &str) -> Result<String> {
             "use Build::architectures"
         }
         "-o" | "--output-file" => "outputs go to OUT_DIR",
-        "-rdc" | "--relocatable-device-code" | "-dc" | "--device-c" if !flag.ends_with("=false") => {
-            "device code is not linked across files, so share it through headers"
-        }
+        "-dc" | "--device-c" => "use -rdc=true",
+        "-rdc" | "--relocatable-device-code" if relocatable(flag).is_none() => "use -rdc=true or -rdc=false",
         _ if flag.contains(' ') => "give each word its own Build::flag, and macros to Build::define",
         _ => return unquoted("flag", flag).map(str::to_owned),
     };
     Err(Error::invalid(format!("the flag {flag:?} is not accepted: {advice}")))
+}
+
+/// What `flag` says of relocatable device code, if anything.
+pub(crate) fn relocatable(flag: &str) -> Option<bool> {
+    flag.strip_prefix("-rdc=").or(flag.strip_prefix("--relocatable-device-code="))?.parse().ok()
 }
 
 /// The value of an `-Xcompiler` that `cc` chose or took from `CXXFLAGS`.

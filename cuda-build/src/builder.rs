@@ -1,18 +1,25 @@
 //! The settings of a build, and the calls that start one.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, HashSet};
 use std::fs;
 use std::path::{Path, PathBuf};
 use std::sync::{Mutex, PoisonError};
 
+use glob::{MatchOptions, Pattern};
+
 use crate::cargo::Package;
-use crate::source::Source;
-use crate::{Error, Result, arguments, image, library};
+use crate::image::{self, Image};
+use crate::selection::Selection;
+use crate::source::{Scanner, Source};
+use crate::{Architecture, Error, Nvcc, Result, arguments, library};
 
 /// Compiles CUDA sources from a build script.
 ///
 /// Relative paths start at the package's `Cargo.toml`. The setters check nothing; the call that
 /// builds reports any setting that is wrong. One `Build` can make many outputs.
+///
+/// The files of one call are compiled in parallel, within Cargo's limit of jobs, and a file is compiled
+/// again only when it, a header, a setting or a compiler has changed.
 ///
 /// ```no_run
 /// cuda_build::Build::new()
@@ -30,6 +37,7 @@ pub struct Build {
     pub(crate) flags: Vec<String>,
     pub(crate) architectures: Vec<String>,
     pub(crate) min_architecture: Option<String>,
+    excluded: Vec<String>,
 }
 
 impl Build {
@@ -47,8 +55,8 @@ impl Build {
         self
     }
 
-    /// Searches `directory` for the headers of an installed library. They are not tracked, so a
-    /// machine that lacks them can still use the checked-in PTX.
+    /// Searches `directory` for the headers of an installed library. They never make the checked-in
+    /// PTX stale, so a machine that lacks them can still use it.
     #[doc(alias = "-isystem")]
     pub fn system_include(&mut self, directory: impl AsRef<Path>) -> &mut Self {
         self.system_includes.push(directory.as_ref().to_owned());
@@ -68,7 +76,8 @@ impl Build {
     /// Passes one argument to nvcc, such as `--use_fast_math`, `-std=c++17` or `-lineinfo`.
     ///
     /// It may hold letters, digits and `-_=+.,:/@`. Flags that have a method here, such as `-I` and
-    /// `-arch`, are refused with that method's name.
+    /// `-arch`, are refused with that method's name. `-rdc=true` links the device code of a
+    /// [library](Build::library)'s files; see also [`Build::linked_image`].
     pub fn flag(&mut self, flag: impl Into<String>) -> &mut Self {
         self.flags.push(flag.into());
         self
@@ -76,6 +85,9 @@ impl Build {
 
     /// Compiles for these architectures only, each written as `86`, `8.6`, `sm_86` or `90a`.
     /// `CUDA_WRAP_ARCHS` overrides the list. The checked-in PTX targets its lowest entry.
+    ///
+    /// `native` stands for `CUDA_COMPUTE_CAP` if that is set, and otherwise for this machine's GPUs. It
+    /// has no effect on the checked-in PTX.
     #[doc(alias = "-arch", alias = "-gencode")]
     pub fn architectures(&mut self, architectures: impl IntoIterator<Item = impl ToString>) -> &mut Self {
         self.architectures = architectures.into_iter().map(|name| name.to_string()).collect();
@@ -83,9 +95,42 @@ impl Build {
     }
 
     /// Leaves out architectures below this one, for kernels that use what older GPUs lack.
+    ///
+    /// A suffix is kept: `90a` builds `sm_90a` in place of `sm_90`, and `100f` builds each `sm_10x` with
+    /// `f`. Later GPUs are still built for, without it.
     pub fn min_architecture(&mut self, architecture: impl ToString) -> &mut Self {
         self.min_architecture = Some(architecture.to_string());
         self
+    }
+
+    /// Leaves the files that match `pattern` out of every directory of sources.
+    ///
+    /// The pattern is a file name, or a path from the package's root, and may hold `*`, `?`, `[a-z]` and
+    /// `**`. A file that a call names itself is never left out.
+    pub fn exclude(&mut self, pattern: impl Into<String>) -> &mut Self {
+        self.excluded.push(pattern.into());
+        self
+    }
+
+    /// The architectures that these settings compile for, in ascending order, once the environment
+    /// variables and the toolkit have had their say.
+    ///
+    /// ```no_run
+    /// let mut build = cuda_build::Build::new();
+    /// if build.chosen_architectures()?.iter().all(|architecture| architecture.number() < 90) {
+    ///     build.exclude("*_sm90.cu");
+    /// }
+    /// build.library("attention", ["kernels"])?;
+    /// # Ok::<(), cuda_build::Error>(())
+    /// ```
+    ///
+    /// # Errors
+    ///
+    /// [`NvccNotFound`](crate::ErrorKind::NvccNotFound) without nvcc, as nothing is compiled then.
+    /// [`InvalidInput`](crate::ErrorKind::InvalidInput) if the choice is empty, or nvcc does not support it.
+    pub fn chosen_architectures(&self) -> Result<Vec<Architecture>> {
+        let selection = Selection::of(self)?;
+        selection.chosen(Nvcc::for_build(&Package::current()?)?.architectures())
     }
 
     /// Builds `source` for `cuda_wrap::include_image!`, under the name of its file stem.
@@ -95,30 +140,21 @@ impl Build {
     /// As [`Build::named_image`].
     pub fn image(&self, source: impl AsRef<Path>) -> Result<()> {
         let source = source.as_ref();
-        self.named_image(&source.file_stem().unwrap_or_default().to_string_lossy(), source)
+        self.named_image(&stem(source), source)
     }
 
-    /// Builds an [image](Build::image) from each `.cu` file directly in `directory`.
+    /// Builds an [image](Build::image) from each `.cu` file directly in `directory`, but for the
+    /// [excluded](Build::exclude) ones.
     ///
     /// # Errors
     ///
     /// As [`Build::named_image`], and if there is no such file.
     pub fn images(&self, directory: impl AsRef<Path>) -> Result<()> {
         let package = Package::current()?;
-        let directory = package.root.join(directory);
-        let entries = fs::read_dir(&directory).and_then(|entries| entries.collect::<Result<Vec<_>, _>>());
-        let mut sources: Vec<_> =
-            entries.map_err(Error::io("list", &directory))?.iter().map(|e| e.path()).collect();
-        sources.retain(|path| is_cuda_source(path));
-        if sources.is_empty() {
-            return Err(Error::invalid(format!("{} holds no .cu file", directory.display())));
-        }
-        // Cargo watches a directory with all below it; one that holds OUT_DIR would always differ.
-        if !package.out_dir.starts_with(&directory) {
-            package.watch(&directory)?;
-        }
-        sources.sort();
-        sources.iter().try_for_each(|source| self.image(source))
+        let mut scanner = Scanner::new(self, &package);
+        let paths = self.sources_in(&package, directory.as_ref())?;
+        let images = paths.into_iter().map(|path| Image::scan(self, &mut scanner, &stem(&path), &[path]));
+        image::build(self, &package, &images.collect::<Result<Vec<_>>>()?)
     }
 
     /// Builds `source` for `cuda_wrap::include_image!(name)`. Names tell apart two sources with one
@@ -135,14 +171,43 @@ impl Build {
     /// if there is no PTX either. [`InvalidInput`](crate::ErrorKind::InvalidInput) for a bad setting
     /// or a name that another image has.
     pub fn named_image(&self, name: &str, source: impl AsRef<Path>) -> Result<()> {
-        self.validate(name)?;
-        image::build(self, name, source.as_ref())
+        let package = Package::current()?;
+        let image = Image::scan(self, &mut Scanner::new(self, &package), name, &[source.as_ref().into()])?;
+        image::build(self, &package, &[image])
+    }
+
+    /// Builds one image for `cuda_wrap::include_image!(name)` from several files, whose device code is
+    /// linked, so that one may use another's `__device__` functions and variables. It implies `-rdc=true`.
+    ///
+    /// A directory among `sources` stands for its `.cu` files. The checked-in PTX is one file, `<name>.ptx`
+    /// beside the first source.
+    ///
+    /// ```no_run
+    /// cuda_build::Build::new().linked_image("physics", ["kernels/step.cu", "kernels/forces.cu"])?;
+    /// # Ok::<(), cuda_build::Error>(())
+    /// ```
+    ///
+    /// # Errors
+    ///
+    /// As [`Build::named_image`]. A symbol that is undefined, or defined twice, is a
+    /// [`Compile`](crate::ErrorKind::Compile) error.
+    #[doc(alias = "-rdc", alias = "-dlink")]
+    pub fn linked_image(
+        &self,
+        name: &str,
+        sources: impl IntoIterator<Item = impl AsRef<Path>>,
+    ) -> Result<()> {
+        let (build, package) = (self.relocatable(), Package::current()?);
+        let paths = build.sources(&package, sources)?;
+        let image = Image::scan(&build, &mut Scanner::new(&build, &package), name, &paths)?;
+        image::build(&build, &package, &[image])
     }
 
     /// Builds `sources`, host code included, into the static library `name`, and links it and static
     /// cudart into the package. The program still starts on a machine without CUDA.
     ///
-    /// Device code is not linked across files. On docs.rs, which links nothing, this builds nothing.
+    /// A directory among `sources` stands for its `.cu` files. With `flag("-rdc=true")`, device code is
+    /// linked across the files. On docs.rs, which links nothing, this builds nothing.
     ///
     /// ```no_run
     /// use cuda_build::{Build, ErrorKind};
@@ -161,9 +226,64 @@ impl Build {
     /// [`NvccNotFound`](crate::ErrorKind::NvccNotFound) without nvcc, as PTX holds no host code;
     /// otherwise as [`Build::named_image`].
     pub fn library(&self, name: &str, sources: impl IntoIterator<Item = impl AsRef<Path>>) -> Result<()> {
-        self.validate(name)?;
-        let sources: Vec<_> = sources.into_iter().map(|source| source.as_ref().to_owned()).collect();
-        library::build(self, name, &sources)
+        let package = Package::current()?;
+        library::build(self, &package, name, &self.sources(&package, sources)?)
+    }
+
+    /// Whether device code is compiled to be linked. Of several flags the last counts.
+    pub(crate) fn is_relocatable(&self) -> bool {
+        self.flags.iter().rev().find_map(|flag| arguments::relocatable(flag)).unwrap_or(false)
+    }
+
+    /// These settings, with `-rdc=true`.
+    pub(crate) fn relocatable(&self) -> Self {
+        let mut build = self.clone();
+        build.flags.retain(|flag| arguments::relocatable(flag).is_none());
+        build.flag("-rdc=true");
+        build
+    }
+
+    /// The files among `paths` and those in its directories, each once.
+    pub(crate) fn sources(
+        &self,
+        package: &Package,
+        paths: impl IntoIterator<Item = impl AsRef<Path>>,
+    ) -> Result<Vec<PathBuf>> {
+        let mut sources = Vec::new();
+        for path in paths.into_iter().map(|path| package.root.join(path)) {
+            sources.extend(if path.is_dir() { self.sources_in(package, &path)? } else { vec![path] });
+        }
+        let mut seen = HashSet::new();
+        sources.retain(|path| seen.insert(path.clone()));
+        Ok(sources)
+    }
+
+    /// The `.cu` files directly in `directory` that are not excluded, in the order of their names.
+    pub(crate) fn sources_in(&self, package: &Package, directory: &Path) -> Result<Vec<PathBuf>> {
+        let directory: PathBuf = package.root.join(directory).components().collect();
+        let entries = fs::read_dir(&directory).and_then(|entries| entries.collect::<Result<Vec<_>, _>>());
+        let mut sources: Vec<_> =
+            entries.map_err(Error::io("list", &directory))?.iter().map(|e| e.path()).collect();
+        sources.retain(|path| is_cuda_source(path));
+        let others = if sources.is_empty() { "" } else { " that is not excluded" };
+        let options = MatchOptions { require_literal_separator: true, ..MatchOptions::new() };
+        for text in &self.excluded {
+            let pattern = Pattern::new(text.trim_start_matches("./"))
+                .map_err(|cause| Error::invalid(format!("cannot exclude {text:?}: {cause}")))?;
+            sources.retain(|path| {
+                let names = [path, package.relative(path), Path::new(path.file_name().unwrap_or_default())];
+                !names.iter().any(|name| pattern.matches_path_with(name, options))
+            });
+        }
+        if sources.is_empty() {
+            return Err(Error::invalid(format!("{} holds no .cu file{others}", directory.display())));
+        }
+        // Cargo watches a directory with all below it; one that holds OUT_DIR would always differ.
+        if !package.out_dir.starts_with(&directory) {
+            package.watch(&directory)?;
+        }
+        sources.sort();
+        Ok(sources)
     }
 
     /// nvcc's arguments for the defines and flags.
@@ -173,10 +293,13 @@ impl Build {
     }
 
     /// Reserves `name` for this run of the build script, so that no output silently replaces another.
-    pub(crate) fn claim(&self, kind: &'static str, name: &str, sources: &[&Source]) -> Result<()> {
+    pub(crate) fn claim(&self, kind: &'static str, name: &str, sources: &[Source]) -> Result<()> {
         type Claims = BTreeMap<(&'static str, String), (Vec<PathBuf>, String)>;
         static CLAIMS: Mutex<Claims> = Mutex::new(BTreeMap::new());
 
+        if sources.is_empty() {
+            return Err(Error::invalid(format!("the {kind} {name:?} has no sources")));
+        }
         let claim = (sources.iter().map(|source| source.path.clone()).collect(), format!("{self:?}"));
         let mut claims = CLAIMS.lock().unwrap_or_else(PoisonError::into_inner);
         // Some file systems ignore case.
@@ -193,7 +316,7 @@ impl Build {
     }
 
     /// Refuses bad settings alike with and without nvcc.
-    fn validate(&self, name: &str) -> Result<()> {
+    pub(crate) fn validate(&self, name: &str) -> Result<()> {
         let is_allowed = |c: char| c.is_alphanumeric() || "_-+. ".contains(c);
         if name.is_empty() || name.starts_with('.') || !name.chars().all(is_allowed) {
             return Err(Error::invalid(format!(
@@ -202,6 +325,11 @@ impl Build {
         }
         self.text_arguments().map(drop)
     }
+}
+
+/// The name that an image takes from its source.
+pub(crate) fn stem(source: &Path) -> String {
+    source.file_stem().unwrap_or_default().to_string_lossy().into_owned()
 }
 
 /// Hidden files are editors' locks and macOS's `._` companions.

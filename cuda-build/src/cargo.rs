@@ -35,6 +35,43 @@ impl Package {
 
     /// Has Cargo rerun the build script when `path` changes.
     pub fn watch(&self, path: &Path) -> Result<()> {
+        // What the build script wrote is newer than its start, which Cargo would take for a change.
+        if path.starts_with(&self.out_dir) {
+            return Ok(());
+        }
+        self.watch_any(path)
+    }
+
+    /// Has Cargo rerun the build script when one of `paths` comes to exist.
+    ///
+    /// Watching a missing file would rerun it on every build. But Cargo skips a dangling link in a
+    /// watched directory, and once the link resolves it sees that the link is newer than this run's start.
+    /// That also catches a file that an installer gave an old date.
+    #[cfg(unix)]
+    pub fn watch_for_creation(&self, paths: impl Iterator<Item = PathBuf>) {
+        use std::time::{Duration, SystemTime};
+
+        let directory = self.out_dir.join("cuda-build").join(".awaited");
+        _ = fs::remove_dir_all(&directory);
+        // Files are dated by a clock that ticks at least this often.
+        std::thread::sleep(Duration::from_millis(10));
+        let linked = fs::create_dir_all(&directory).and_then(|()| {
+            for (index, path) in paths.filter(|path| path.is_absolute() && !path.exists()).enumerate() {
+                std::os::unix::fs::symlink(path, directory.join(index.to_string()))?;
+            }
+            fs::File::open(&directory)?.set_modified(SystemTime::UNIX_EPOCH)
+        });
+        // A file system without links is no reason to fail a build.
+        if linked.is_ok() {
+            _ = self.watch_any(&directory);
+        }
+    }
+
+    /// Links need a privilege on Windows, where installers change the variables that are watched.
+    #[cfg(not(unix))]
+    pub fn watch_for_creation(&self, _: impl Iterator<Item = PathBuf>) {}
+
+    fn watch_any(&self, path: &Path) -> Result<()> {
         // Cargo reads one line of UTF-8 for each directive.
         match self.relative(path).to_str().filter(|text| !text.contains(char::is_control)) {
             Some(text) => println!("cargo:rerun-if-changed={text}"),
@@ -50,6 +87,11 @@ impl Package {
         let directory = self.out_dir.join("cuda-build").join(name);
         fs::create_dir_all(&directory).map_err(Error::io("create", &directory))?;
         Ok(directory)
+    }
+
+    /// Removes an earlier build's `file`, so that it cannot pass for the result of one that fails.
+    pub fn discard(&self, file: &str) {
+        _ = fs::remove_file(self.out_dir.join(file));
     }
 
     /// Whether Cargo fetched or vendored this package, so that it is not the user's to change.
@@ -83,6 +125,11 @@ pub(crate) fn switch(name: &str) -> Result<bool> {
 /// Whether this build only renders documentation on docs.rs, so nothing built will run.
 pub(crate) fn is_docs_rs() -> bool {
     watched_variable("DOCS_RS").is_some()
+}
+
+/// How many jobs Cargo runs at once.
+pub(crate) fn job_limit() -> usize {
+    env::var("NUM_JOBS").ok().and_then(|jobs| jobs.parse().ok()).unwrap_or(1).max(1)
 }
 
 pub(crate) fn warn(message: &str) {

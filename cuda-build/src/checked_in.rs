@@ -6,8 +6,8 @@
 use std::fs;
 use std::path::{Path, PathBuf};
 
-use crate::architecture::Selection;
-use crate::cargo::Package;
+use crate::cargo::{self, Package};
+use crate::selection::Selection;
 use crate::source::Source;
 use crate::text::{self, Digest};
 use crate::{Error, ErrorKind, Result};
@@ -17,17 +17,23 @@ const VERSION: &str = "v1";
 
 pub(crate) const HOW_TO_UPDATE: &str = "run `CUDA_WRAP_UPDATE_PTX=1 cargo build` on a machine with nvcc";
 
+/// Whether this build is to rewrite the checked-in files.
+pub(crate) fn is_update(package: &Package) -> Result<bool> {
+    Ok(cargo::switch("CUDA_WRAP_UPDATE_PTX")? && !package.is_downloaded())
+}
+
 pub(crate) struct CheckedInPtx<'a> {
     package: &'a Package,
-    source: &'a Source,
+    sources: &'a [Source],
     path: PathBuf,
     target: String,
 }
 
 impl<'a> CheckedInPtx<'a> {
-    pub fn new(package: &'a Package, source: &'a Source, name: &str, selection: &Selection) -> Self {
-        let path = package.root.join(source.path.with_file_name(format!("{name}.ptx")));
-        Self { package, source, path, target: selection.lowest_named() }
+    /// The file lies beside the first of `sources`.
+    pub fn new(package: &'a Package, sources: &'a [Source], name: &str, selection: &Selection) -> Self {
+        let path = package.root.join(sources[0].path.with_file_name(format!("{name}.ptx")));
+        Self { package, sources, path, target: selection.lowest_named() }
     }
 
     /// The path to show in messages.
@@ -46,7 +52,7 @@ impl<'a> CheckedInPtx<'a> {
         let problem = match first_line.strip_prefix(STAMP).and_then(|rest| rest.split_once(' ')) {
             Some((VERSION, hash)) if hash == self.hash(body) => return Ok(Some(text)),
             Some((VERSION, _)) => {
-                let source = self.source.path.display();
+                let source = Source::list(self.sources);
                 format!("is stale: {source}, a header, a flag or the PTX itself changed after it was written")
             }
             Some((other, _)) => format!("has a {other} stamp, and this cuda-wrap-build reads {VERSION}"),
@@ -75,7 +81,11 @@ impl<'a> CheckedInPtx<'a> {
     }
 
     fn hash(&self, body: &str) -> String {
-        Digest::default().add(&self.source.hash).add(&self.target).add(body).hex()
+        let mut digest = Digest::default();
+        for source in self.sources {
+            digest.add(source.hash());
+        }
+        digest.add(&self.target).add(body).hex()
     }
 }
 

@@ -1,5 +1,5 @@
 #![doc = include_str!("../README.md")]
-#![forbid(unsafe_code)]
+#![deny(unsafe_code)]
 
 mod architecture;
 mod arguments;
@@ -8,12 +8,21 @@ mod cargo;
 mod checked_in;
 mod compiler;
 mod error;
+mod fatbin;
+mod host;
 mod image;
+mod jobs;
 mod library;
+mod link;
+mod native;
 mod nvcc;
+mod ptx;
+mod record;
+mod selection;
 mod source;
 mod text;
 
+pub use architecture::Architecture;
 pub use builder::Build;
 pub use error::{Error, ErrorKind, Result};
 pub use nvcc::Nvcc;

@@ -1,9 +1,10 @@
 //! Finding nvcc and asking what it is.
 
 use std::env::consts::EXE_SUFFIX;
-use std::ffi::OsString;
+use std::ffi::OsStr;
 use std::path::{Path, PathBuf};
 use std::process::{Command, Output};
+use std::sync::Once;
 use std::{env, fs};
 
 use cuda_sys::internal::pip_toolkits;
@@ -12,7 +13,8 @@ use crate::architecture::Architecture;
 use crate::cargo::{self, Package, variable};
 use crate::{Error, ErrorKind, Result};
 
-/// `PATH` is left out: it differs between an editor and a terminal, and each switch would rebuild.
+/// `PATH` is watched only while there is no nvcc: it differs between an editor and a terminal, and each
+/// switch rebuilds.
 const WATCHED: [&str; 6] = ["NVCC", "CUDA_HOME", "CUDA_PATH", "CONDA_PREFIX", "VIRTUAL_ENV", "PYTHONPATH"];
 
 /// An installed nvcc.
@@ -72,14 +74,52 @@ impl Nvcc {
         if cargo::is_docs_rs() {
             return Err(Error::new(ErrorKind::NvccNotFound, "docs.rs has no nvcc"));
         }
-        let nvcc = Self::find()?;
-        package.watch(&nvcc.path)?;
-        Ok(nvcc)
+        let found = Self::find();
+        match &found {
+            Ok(nvcc) => package.watch(&nvcc.path)?,
+            Err(error) if error.kind() == ErrorKind::NvccNotFound => watch_for_arrival(package),
+            Err(_) => {}
+        }
+        found
+    }
+
+    /// The directory above its `bin`.
+    pub(crate) fn home(&self) -> &Path {
+        self.path.ancestors().nth(2).unwrap_or(&self.path)
+    }
+
+    /// Where static cudart and the device runtime are, if nvcc is in its toolkit.
+    pub(crate) fn library_directory(&self) -> Option<PathBuf> {
+        library_layouts().iter().map(|layout| self.home().join(layout)).find(|directory| {
+            ["libcudart_static.a", "cudart_static.lib"].iter().any(|file| directory.join(file).exists())
+        })
     }
 
     pub(crate) fn architectures(&self) -> &[Architecture] {
         &self.architectures
     }
+}
+
+/// Where toolkits keep their libraries.
+pub(crate) fn library_layouts() -> Vec<String> {
+    let arch = env::var("CARGO_CFG_TARGET_ARCH").unwrap_or_else(|_| env::consts::ARCH.to_owned());
+    // `targets` comes first, as conda's `lib` holds a whole environment's libraries.
+    let mut layouts = vec![format!("targets/{arch}-linux/lib")];
+    if arch == "aarch64" {
+        layouts.push("targets/sbsa-linux/lib".into());
+    }
+    layouts.extend(["lib64", "lib/x64", "lib"].map(String::from));
+    layouts
+}
+
+/// Has Cargo rerun the build script when `PATH` changes, or when nvcc is installed in a place that was tried.
+fn watch_for_arrival(package: &Package) {
+    static WATCHING: Once = Once::new();
+    WATCHING.call_once(|| {
+        cargo::watched_variable("PATH");
+        let directories = places().into_iter().flat_map(|(_, directories)| directories);
+        package.watch_for_creation(directories.map(|directory| directory.join("nvcc")));
+    });
 }
 
 fn locate() -> Result<PathBuf> {
@@ -104,13 +144,18 @@ fn locate() -> Result<PathBuf> {
     Err(Error::new(ErrorKind::NvccNotFound, message))
 }
 
-fn locate_named(named: &OsString) -> Result<PathBuf> {
-    let mut with_suffix = named.clone();
+/// The file that a path or a command name stands for.
+pub(crate) fn program(named: &OsStr) -> Option<PathBuf> {
+    let mut with_suffix = named.to_owned();
     with_suffix.push(EXE_SUFFIX);
     let is_command = Path::new(named).components().count() == 1;
     let directories = if is_command { path_list("PATH") } else { vec![PathBuf::new()] };
     let mut candidates = directories.iter().flat_map(|dir| [dir.join(named), dir.join(&with_suffix)]);
-    candidates.find(|path| is_program(path)).ok_or_else(|| {
+    candidates.find(|path| is_program(path))
+}
+
+fn locate_named(named: &OsStr) -> Result<PathBuf> {
+    program(named).ok_or_else(|| {
         Error::new(
             ErrorKind::Toolkit,
             format!("NVCC is {named:?}, which is not a program; correct or unset it"),

@@ -4,45 +4,161 @@
 //! machines with and without nvcc. A header that is in no searched directory belongs to the toolkit
 //! or the system.
 
-use std::collections::HashSet;
+use std::collections::{HashMap, HashSet};
 use std::fs;
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
+use std::time::SystemTime;
 
 use crate::cargo::Package;
 use crate::text::{self, Digest};
 use crate::{Build, Error, Result};
 
+#[derive(Clone)]
 pub(crate) struct Source {
     /// Relative to the package's root where it lies below it.
     pub path: PathBuf,
-    /// Covers the text of the source and its headers, the defines and the flags, but no path.
-    pub hash: String,
     /// False if an `#include` computes its file name in a way that the scan cannot follow.
     pub is_complete: bool,
+    /// No file was read before this.
+    pub read_at: SystemTime,
+    /// A generated file that nvcc is to read after the source.
+    pub epilogue: Option<PathBuf>,
+    /// The source, and then its headers.
+    files: Vec<Arc<File>>,
+    /// The defines and flags, as words for the hash.
+    settings: Vec<String>,
 }
 
 impl Source {
+    /// This source as if `text` stood at its end. `file` is where the text is kept, in `OUT_DIR`.
+    #[allow(dead_code)]
+    pub fn followed_by(&self, file: PathBuf, text: &str) -> Result<Self> {
+        text::replace(&file, text.as_bytes())?;
+        let mut source = self.clone();
+        let real_path = fs::canonicalize(&file).map_err(Error::io("read", &file))?;
+        source.files.push(Arc::new(File::read(&file, real_path)?));
+        source.epilogue = Some(file);
+        Ok(source)
+    }
+
+    /// Covers the text of the source and its headers, the defines and the flags, but no path.
+    pub fn hash(&self) -> String {
+        let mut digest = Digest::default();
+        for file in &self.files {
+            digest.add(&file.bytes);
+        }
+        for word in &self.settings {
+            digest.add(word);
+        }
+        digest.hex()
+    }
+
+    /// Tells apart the states of the files on this machine. Unlike [`Source::hash`], it does not read a
+    /// shared header again for each source.
+    pub fn fingerprint(&self) -> String {
+        let mut digest = Digest::default();
+        for file in &self.files {
+            digest.add(file.real_path.as_os_str().as_encoded_bytes()).add(&file.hash);
+        }
+        digest.hex()
+    }
+
+    /// The files that the scan found, with links resolved.
+    pub fn real_paths(&self) -> HashSet<&Path> {
+        self.files.iter().map(|file| file.real_path.as_path()).collect()
+    }
+
+    /// A name for what is compiled from it, which stays the same when other sources come and go.
+    pub fn output_name(&self, extension: &str) -> String {
+        let stem = self.path.file_stem().unwrap_or_default().to_string_lossy();
+        let stem: String = stem.chars().filter(|&c| c.is_ascii_alphanumeric() || c == '_').take(64).collect();
+        let place = Digest::default().add(self.path.as_os_str().as_encoded_bytes()).hex();
+        format!("{stem}_{place}.{extension}")
+    }
+
+    /// The paths, for a message.
+    pub fn list(sources: &[Self]) -> String {
+        sources.iter().map(|source| source.path.to_string_lossy()).collect::<Vec<_>>().join(", ")
+    }
+}
+
+/// A source or a header, as it was read.
+struct File {
+    real_path: PathBuf,
+    bytes: Vec<u8>,
+    hash: String,
+    includes: Vec<Header>,
+    macros: Vec<(String, Header)>,
+}
+
+impl File {
+    fn read(path: &Path, real_path: PathBuf) -> Result<Self> {
+        let bytes = text::read(path)?;
+        let (mut includes, mut macros) = (Vec::new(), Vec::new());
+        for line in without_comments(&String::from_utf8_lossy(&bytes)).lines() {
+            let Some(directive) = line.trim_start().strip_prefix('#') else { continue };
+            match split_word(directive) {
+                ("include", rest) => includes.extend(Header::parse(rest)),
+                ("define", rest) => {
+                    let (name, value) = split_word(rest);
+                    macros.extend(header_macro(name, value));
+                }
+                _ => {}
+            }
+        }
+        Ok(Self { real_path, hash: Digest::default().add(&bytes).hex(), bytes, includes, macros })
+    }
+}
+
+/// Scans the sources of one call, and reads a header that they share once.
+pub(crate) struct Scanner<'a> {
+    build: &'a Build,
+    package: &'a Package,
+    started: SystemTime,
+    files: HashMap<PathBuf, Arc<File>>,
+}
+
+impl<'a> Scanner<'a> {
+    pub fn new(build: &'a Build, package: &'a Package) -> Self {
+        Self { build, package, started: SystemTime::now(), files: HashMap::new() }
+    }
+
     /// Reads `path` and its headers, and has Cargo watch them all.
-    pub fn scan(build: &Build, package: &Package, path: &Path) -> Result<Self> {
+    pub fn scan(&mut self, path: &Path) -> Result<Source> {
+        let (build, package, read_at) = (self.build, self.package, self.started);
         let path = package.root.join(path);
         let mut scan = Scan {
-            package,
+            scanner: self,
             directories: build.includes.iter().map(|directory| package.root.join(directory)).collect(),
             seen: HashSet::new(),
-            digest: Digest::default(),
+            files: Vec::new(),
             includes: Vec::new(),
             macros: build.defines.iter().filter_map(|(name, value)| header_macro(name, value)).collect(),
         };
         scan.visit(&path)?;
         scan.follow_includes()?;
-        for (name, value) in &build.defines {
-            scan.digest.add("define").add(name).add(value);
+        let defines = build.defines.iter().flat_map(|(name, value)| ["define", name, value]);
+        let flags = build.flags.iter().flat_map(|flag| ["flag", flag]);
+        Ok(Source {
+            path: package.relative(&path).to_owned(),
+            is_complete: scan.includes.iter().all(|(_, header)| scan.is_defined(header)),
+            read_at,
+            epilogue: None,
+            files: scan.files,
+            settings: defines.chain(flags).map(str::to_owned).collect(),
+        })
+    }
+
+    fn file(&mut self, path: &Path) -> Result<Arc<File>> {
+        let real_path = fs::canonicalize(path).map_err(Error::io("read", path))?;
+        if let Some(file) = self.files.get(&real_path) {
+            return Ok(Arc::clone(file));
         }
-        for flag in &build.flags {
-            scan.digest.add("flag").add(flag);
-        }
-        let is_complete = scan.includes.iter().all(|(_, header)| scan.is_defined(header));
-        Ok(Self { path: package.relative(&path).to_owned(), hash: scan.digest.hex(), is_complete })
+        self.package.watch(path)?;
+        let file = Arc::new(File::read(path, real_path.clone())?);
+        self.files.insert(real_path, Arc::clone(&file));
+        Ok(file)
     }
 }
 
@@ -74,35 +190,25 @@ fn header_macro(name: &str, value: &str) -> Option<(String, Header)> {
         .map(|header| (name.into(), header))
 }
 
-struct Scan<'a> {
-    package: &'a Package,
+/// The scan of one source.
+struct Scan<'s, 'a> {
+    scanner: &'s mut Scanner<'a>,
     directories: Vec<PathBuf>,
     seen: HashSet<PathBuf>,
-    digest: Digest,
+    files: Vec<Arc<File>>,
     /// Each `#include` not yet settled, with the directory of the file that holds it.
     includes: Vec<(PathBuf, Header)>,
     macros: Vec<(String, Header)>,
 }
 
-impl Scan<'_> {
+impl Scan<'_, '_> {
     fn visit(&mut self, path: &Path) -> Result<()> {
-        if !self.seen.insert(fs::canonicalize(path).map_err(Error::io("read", path))?) {
-            return Ok(());
-        }
-        self.package.watch(path)?;
-        let bytes = text::read(path)?;
-        self.digest.add(&bytes);
-        let directory = path.parent().unwrap_or(path);
-        for line in without_comments(&String::from_utf8_lossy(&bytes)).lines() {
-            let Some(directive) = line.trim_start().strip_prefix('#') else { continue };
-            match split_word(directive) {
-                ("include", rest) => self.includes.extend(Header::parse(rest).map(|h| (directory.into(), h))),
-                ("define", rest) => {
-                    let (name, value) = split_word(rest);
-                    self.macros.extend(header_macro(name, value));
-                }
-                _ => {}
-            }
+        let file = self.scanner.file(path)?;
+        if self.seen.insert(file.real_path.clone()) {
+            let directory = path.parent().unwrap_or(path);
+            self.includes.extend(file.includes.iter().map(|header| (directory.into(), header.clone())));
+            self.macros.extend_from_slice(&file.macros);
+            self.files.push(file);
         }
         Ok(())
     }

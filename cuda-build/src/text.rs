@@ -1,8 +1,9 @@
-//! Reading and hashing text so that every checkout of a file gives the same result.
+//! Reading and hashing text so that every checkout of a file gives the same result, and writing it whole.
 
-use std::fs;
 use std::hash::Hasher;
-use std::path::Path;
+use std::path::{Path, PathBuf};
+use std::sync::atomic::{AtomicUsize, Ordering};
+use std::{fs, process};
 
 use crate::{Error, Result};
 
@@ -14,6 +15,19 @@ pub(crate) fn read(path: &Path) -> Result<Vec<u8>> {
         return Err(Error::invalid(format!("{} is UTF-16 or binary; save it as UTF-8", path.display())));
     }
     Ok(normalize(&bytes))
+}
+
+/// A name beside `path`, with its extension, that no other thread or process writes to.
+pub(crate) fn partial(path: &Path) -> PathBuf {
+    static COUNT: AtomicUsize = AtomicUsize::new(0);
+    let name = format!("partial_{}_{}", process::id(), COUNT.fetch_add(1, Ordering::Relaxed));
+    path.with_file_name(name).with_extension(path.extension().unwrap_or_default())
+}
+
+/// Writes a file whole or not at all.
+pub(crate) fn replace(path: &Path, bytes: &[u8]) -> Result<()> {
+    let partial = partial(path);
+    fs::write(&partial, bytes).and_then(|()| fs::rename(&partial, path)).map_err(Error::io("write", path))
 }
 
 fn has_nul(bytes: &[u8]) -> bool {

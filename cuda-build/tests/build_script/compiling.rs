@@ -61,7 +61,7 @@ fn bad_architectures_are_explained() {
     for (variable, call, message) in [
         ("", "architectures:50", "architecture 50; set CUDA_WRAP_ARCHS to some of 75, 80, 90, 100"),
         ("", "architectures:8", "\"8\" is not a GPU architecture"),
-        ("native", "architectures:80", "CUDA_WRAP_ARCHS: \"native\" is not"),
+        ("fastest", "architectures:80", "CUDA_WRAP_ARCHS: \"fastest\" is not"),
         ("75", "min_architecture:80", "need architecture 80 or later"),
     ] {
         let project = project.set("CUDA_WRAP_ARCHS", variable);
@@ -179,7 +179,7 @@ fn text_that_nvcc_would_misread_is_refused() {
         ("flag:-Xptxas -v", "each word its own"),
         ("flag:-Iinclude", "Build::include"),
         ("flag:-arch=sm_80", "Build::architectures"),
-        ("flag:-rdc=true", "not linked across files"),
+        ("flag:-dc", "use -rdc=true"),
     ] {
         assert_contains(&project.fail(&[call, "image:k.cu"], InvalidInput), message);
     }

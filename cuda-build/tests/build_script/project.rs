@@ -29,6 +29,18 @@ pub fn build_script() -> cuda_build::Result<()> {
             "image" => build.image(text)?,
             "images" => build.images(text)?,
             "named_image" => build.named_image(first, second)?,
+            "exclude" => _ = build.exclude(text),
+            "linked_image" => build.linked_image(first, second.split_terminator('|'))?,
+            "chosen" => {
+                let names: Vec<_> = build.chosen_architectures()?.iter().map(ToString::to_string).collect();
+                println!("chosen: {}", names.join(" "));
+            }
+            "images_on_threads" => std::thread::scope(|scope| {
+                let build = &build;
+                let threads: Vec<_> =
+                    text.split('|').map(|path| scope.spawn(move || build.images(path))).collect();
+                threads.into_iter().try_for_each(|thread| thread.join().unwrap())
+            })?,
             "library" => build.library(first, second.split_terminator('|'))?,
             "find" => Nvcc::find().map(|nvcc| println!("{} {:?}", nvcc.path().display(), nvcc.version()))?,
             _ => panic!("no method {method}"),
