@@ -18,6 +18,7 @@ pub(crate) struct Settings {
     pub runtime_version: u32,
     /// The bytes on each device.
     pub memory: usize,
+    pub zeroed_memory: bool,
     pub peer_access: bool,
     pub pools: bool,
     pub concurrent_managed_access: bool,
@@ -105,6 +106,7 @@ impl Settings {
             driver_version,
             runtime_version: version("CUDA_SIM_RUNTIME_VERSION")?.unwrap_or(driver_version),
             memory: memory.unwrap_or(DEFAULT_MEMORY),
+            zeroed_memory: switch(source, "CUDA_SIM_ZEROED_MEMORY")?.unwrap_or(false),
             peer_access: switch(source, "CUDA_SIM_PEER_ACCESS")?.unwrap_or(true),
             pools: switch(source, "CUDA_SIM_POOLS")?.unwrap_or(true),
             concurrent_managed_access: switch(source, "CUDA_SIM_CONCURRENT_MANAGED_ACCESS")?.unwrap_or(true),

@@ -160,7 +160,7 @@ fn child_graphs_cannot_grow_without_end() {
     let _scope = scope();
     let graph = get!(|graph| cuGraphCreate(graph, 0));
     must!(cuGraphAddEmptyNode(&mut null_mut(), graph, null_mut(), 0));
-    for _ in 0..17 {
+    for _ in 0..16 {
         must!(cuGraphAddChildGraphNode(&mut null_mut(), graph, null_mut(), 0, graph));
     }
     returns!(NOT_SUPPORTED: cuGraphAddChildGraphNode(&mut null_mut(), graph, null_mut(), 0, graph));

@@ -6,7 +6,8 @@ use crate::driver::{Driver, Module, line};
 use crate::support::{self, Test};
 use crate::{Check, assert_each_thread, checks, values};
 
-const CHECKS: &[Check] = checks![barrier_phases, bulk_copies, eight_bit_floats, scalar_video, vector_parameters];
+const CHECKS: &[Check] =
+    checks![barrier_phases, bulk_copies, eight_bit_floats, scalar_video, vector_parameters];
 
 pub fn tests() -> Vec<Test> {
     let test = |&(name, check): &Check| {

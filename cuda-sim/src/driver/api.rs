@@ -4,10 +4,12 @@
 pub(crate) use super::code::{function::*, launch::*, library::*, linker::*, module::*, options::*};
 pub(crate) use super::contexts::{context::*, peer::*, primary::*};
 pub(crate) use super::devices::{attributes::*, device::*, init::*, messages::*};
-pub(crate) use super::graphs::{capture::*, dot::*, graph::*, node::*};
+pub(crate) use super::graphs::{any_node::*, capture::*, conditional::*, dot::*, edges::*, executable::*};
+pub(crate) use super::graphs::{graph::*, kernel::*, launch::*, memory::*, node::*, parameters::*};
+pub(crate) use super::graphs::{update::*, user_object::*};
 pub(crate) use super::memory::virtual_memory::*;
 pub(crate) use super::memory::{allocate::*, copy::*, fill::*, host_memory::*, ipc::*, pointer::*, pool::*};
-pub(crate) use super::memory::{array::*, texture::*};
+pub(crate) use super::memory::{array::*, texture::*, values::*};
 pub(crate) use super::streams::{event::*, stream::*};
 use crate::entry::also_with_suffix;
 
@@ -25,6 +27,8 @@ also_with_suffix! { _ptsz:
     cuStreamSynchronize cuEventRecord cuEventRecordWithFlags cuLaunchKernel cuLaunchKernelEx cuLaunchHostFunc
     cuGraphInstantiateWithParams cuGraphUpload cuGraphLaunch cuMemcpy3DAsync_v2
     cuStreamGetAttribute cuStreamSetAttribute cuStreamCopyAttributes cuLaunchCooperativeKernel
+    cuStreamBeginCaptureToGraph cuStreamUpdateCaptureDependencies_v2 cuStreamBatchMemOp_v2 cuStreamWaitValue32_v2
+    cuStreamWaitValue64_v2 cuStreamWriteValue32_v2 cuStreamWriteValue64_v2
 }
 
 // The older symbols that behave as their successors do.
@@ -35,4 +39,5 @@ pub(crate) use {
     cuEventElapsedTime_v2 as cuEventElapsedTime_v1, cuIpcOpenMemHandle_v2 as cuIpcOpenMemHandle_v1,
     cuMemHostRegister_v2 as cuMemHostRegister_v1, cuMemPrefetchAsync_v1 as cuMemPrefetchAsync_ptsz,
     cuStreamDestroy_v2 as cuStreamDestroy_v1, cuStreamGetCaptureInfo_v1 as cuStreamGetCaptureInfo_ptsz,
+    cuStreamUpdateCaptureDependencies_v1 as cuStreamUpdateCaptureDependencies_ptsz,
 };

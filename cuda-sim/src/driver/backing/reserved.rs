@@ -6,7 +6,7 @@
 use std::collections::BTreeMap;
 use std::ops::Range;
 
-use super::storage::{GARBAGE, PIECE};
+use super::storage::{PIECE, garbage};
 use crate::driver::prelude::*;
 
 /// Addresses are reserved and mapped in steps of this size.
@@ -40,7 +40,7 @@ impl Reserved {
             let step = self.steps.get_mut(&(piece / PIECES_IN_A_STEP)).ok_or(ILLEGAL_ADDRESS)?;
             if !std::mem::replace(&mut step[piece % PIECES_IN_A_STEP], true) {
                 // SAFETY: a mapped step lies within the pages.
-                unsafe { self.pages.start.add(piece * PIECE).write_bytes(GARBAGE, PIECE) };
+                unsafe { self.pages.start.add(piece * PIECE).write_bytes(garbage(), PIECE) };
             }
         }
         Ok(self.pages.start)

@@ -14,7 +14,10 @@ use crate::process::lock;
 use crate::report::say;
 
 /// What fresh and freed memory holds.
-pub(super) const GARBAGE: u8 = 0xa5;
+pub(super) fn garbage() -> u8 {
+    if settings().zeroed_memory { 0 } else { 0xa5 }
+}
+
 /// Device memory is filled with garbage in pieces of this size when they are first touched, so that memory
 /// which is merely allocated costs the host nothing.
 pub(super) const PIECE: usize = 64 << 10;
@@ -62,7 +65,7 @@ impl Storage {
         let block = Block::new(len, alignment.max(4096)).ok_or(OUT_OF_MEMORY)?;
         let start = block.start;
         // SAFETY: the block has `len` bytes.
-        unsafe { start.write_bytes(GARBAGE, len.min(EAGER_GARBAGE)) };
+        unsafe { start.write_bytes(garbage(), len.min(EAGER_GARBAGE)) };
         Ok((Self::new(len, Bytes::HostVisible(block)), start as u64))
     }
 
@@ -118,7 +121,9 @@ impl Storage {
                     if !std::mem::replace(touched, true) {
                         let offset = piece * PIECE;
                         // SAFETY: the piece is cut off at the end of the block.
-                        unsafe { block.start.add(offset).write_bytes(GARBAGE, PIECE.min(self.len - offset)) };
+                        unsafe {
+                            block.start.add(offset).write_bytes(garbage(), PIECE.min(self.len - offset))
+                        };
                     }
                 }
                 block.start

@@ -3,8 +3,8 @@
 use std::ptr;
 use std::sync::atomic::Ordering::SeqCst;
 
+use super::node::members;
 use crate::driver::objects::capture::{BEGUN, Capture, GLOBAL, Member, RELAXED};
-use crate::driver::objects::graph::{Nodes, Reservations};
 use crate::driver::prelude::*;
 use crate::driver::state::Sim;
 
@@ -24,21 +24,92 @@ impl Sim {
         };
         Ok((status, member))
     }
+
+    /// Begins a capture into a new graph, or `into` an existing one after some of its nodes.
+    fn begin_capture(
+        &mut self,
+        stream: CUstream,
+        mode: CUstreamCaptureMode,
+        into: Option<(Handle, Vec<Handle>)>,
+    ) -> Status {
+        let origin = self.stream(stream)?;
+        ensure(mode.0 <= RELAXED.0, INVALID_VALUE)?;
+        ensure(!self.is_legacy(origin), STREAM_CAPTURE_UNSUPPORTED)?;
+        ensure(self.streams[&origin].capture.is_none(), ILLEGAL_STATE)?;
+        if self.contexts[&self.streams[&origin].context].waiters > 0 {
+            self.crash_beside_context_wait();
+        }
+        let handle = if into.is_some() { self.new_handle() } else { self.new_graph(None) };
+        let (graph, frontier) = into.unwrap_or((handle, Vec::new()));
+        let capture = Capture {
+            graph,
+            captured: Vec::new(),
+            default_edges: Vec::new(),
+            origin,
+            streams: vec![origin],
+            mode,
+            thread: self.thread,
+            number: BEGUN.fetch_add(1, SeqCst),
+            invalidated: false,
+        };
+        self.captures.insert(handle, capture);
+        self.streams.at(origin).capture = Some(Member { capture: handle, frontier });
+        Ok(())
+    }
 }
 
 pub(crate) fn cuStreamBeginCapture_v2(sim: &mut Sim, stream: CUstream, mode: CUstreamCaptureMode) -> Status {
-    let origin = sim.stream(stream)?;
-    ensure(mode.0 <= RELAXED.0, INVALID_VALUE)?;
-    ensure(!sim.is_legacy(origin), STREAM_CAPTURE_UNSUPPORTED)?;
-    ensure(sim.streams[&origin].capture.is_none(), ILLEGAL_STATE)?;
-    if sim.contexts[&sim.streams[&origin].context].waiters > 0 {
-        sim.crash_beside_context_wait();
+    sim.begin_capture(stream, mode, None)
+}
+
+pub(crate) fn cuStreamBeginCaptureToGraph(
+    sim: &mut Sim,
+    stream: CUstream,
+    graph: CUgraph,
+    after: Array<CUgraphNode>,
+    _: *const CUgraphEdgeData,
+    count: usize,
+    mode: CUstreamCaptureMode,
+) -> Status {
+    let graph = sim.graph(graph)?;
+    ensure(sim.captures.values().all(|capture| capture.graph != graph), ILLEGAL_STATE)?;
+    // SAFETY: the caller states the count.
+    let frontier = unsafe { members(&sim.graphs[&graph].nodes, &after, count)? };
+    sim.begin_capture(stream, mode, Some((graph, frontier)))
+}
+
+pub(crate) fn cuStreamUpdateCaptureDependencies_v1(
+    sim: &mut Sim,
+    stream: CUstream,
+    nodes: Array<CUgraphNode>,
+    count: usize,
+    flags: c_uint,
+) -> Status {
+    cuStreamUpdateCaptureDependencies_v2(sim, stream, nodes, ptr::null(), count, flags)
+}
+
+pub(crate) fn cuStreamUpdateCaptureDependencies_v2(
+    sim: &mut Sim,
+    stream: CUstream,
+    nodes: Array<CUgraphNode>,
+    _: *const CUgraphEdgeData,
+    count: usize,
+    flags: c_uint,
+) -> Status {
+    const REPLACE: c_uint = 1;
+    let stream = sim.stream_for_work(stream)?;
+    ensure(flags <= REPLACE, INVALID_VALUE)?;
+    let mut member = sim.streams[&stream].capture.clone().ok_or(ILLEGAL_STATE)?;
+    if flags == REPLACE {
+        member.frontier.clear();
     }
-    let (handle, thread, number) = (sim.new_handle(), sim.thread, BEGUN.fetch_add(1, SeqCst));
-    let (nodes, memory, streams) = (Nodes::new(), Reservations::default(), vec![origin]);
-    let capture = Capture { nodes, memory, origin, streams, mode, thread, number, invalidated: false };
-    sim.captures.insert(handle, capture);
-    sim.streams.at(origin).capture = Some(Member { capture: handle, frontier: Vec::new() });
+    // SAFETY: the caller states the count.
+    for node in unsafe { members(&sim.graphs[&sim.captures[&member.capture].graph].nodes, &nodes, count)? } {
+        if !member.frontier.contains(&node) {
+            member.frontier.push(node);
+        }
+    }
+    sim.streams.at(stream).capture = Some(member);
     Ok(())
 }
 
@@ -53,14 +124,19 @@ pub(crate) fn cuStreamEndCapture(sim: &mut Sim, stream: CUstream, graph: Option<
     let verdict =
         ensure(capture.mode == RELAXED || capture.thread == sim.thread, STREAM_CAPTURE_WRONG_THREAD)
             .and(ensure(!capture.invalidated, STREAM_CAPTURE_INVALIDATED))
-            .and(ensure(capture.is_joined_at(&member.frontier), STREAM_CAPTURE_UNJOINED));
+            .and(ensure(
+                capture.is_joined_at(&member.frontier, &sim.graphs[&capture.graph].nodes),
+                STREAM_CAPTURE_UNJOINED,
+            ));
+    if capture.graph != member.capture {
+        return verdict.and_then(|()| graph.set(capture.graph.raw()));
+    }
     if verdict.is_err() || graph.is_none() {
-        sim.discard(capture.memory);
+        sim.discard_captured(capture.graph, "its capture ended without it");
         return verdict;
     }
     let device = sim.contexts[&sim.streams[&stream].context].device;
-    sim.add_graph(member.capture, capture.nodes, capture.memory, Some(device));
-    graph.set(member.capture.raw())
+    graph.set(sim.hand_over(capture.graph, Some(device)))
 }
 
 pub(crate) fn cuStreamIsCapturing(
@@ -91,11 +167,11 @@ pub(crate) fn cuStreamGetCaptureInfo_v2(
 ) -> Status {
     let (found, member) = sim.capture_status(stream)?;
     status.set(found)?;
-    let Some(Member { capture, frontier }) = member else { return Ok(()) };
+    let Some(&Member { capture, ref frontier }) = member else { return Ok(()) };
     nodes.set(frontier.as_ptr().cast())?;
     node_count.set(frontier.len())?;
     id.set(capture.serial())?;
-    graph.set(capture.raw())
+    graph.set(sim.captures[&capture].graph.raw())
 }
 
 #[expect(clippy::too_many_arguments, reason = "the C signature")]
@@ -109,8 +185,11 @@ pub(crate) fn cuStreamGetCaptureInfo_v3(
     edges: Option<Out<*const CUgraphEdgeData>>,
     node_count: Option<Out<usize>>,
 ) -> Status {
-    if edges.is_some() && nodes.is_some() && sim.capture_status(stream)?.1.is_some() {
-        return Err(sim.not_modelled("the edge data of a capture"));
+    if let (_, Some(&Member { capture, ref frontier })) = sim.capture_status(stream)? {
+        let len = frontier.len();
+        let defaults = &mut sim.captures.at(capture).default_edges;
+        defaults.resize(len.max(defaults.len()), CUgraphEdgeData::default());
+        edges.set(defaults.as_ptr())?;
     }
     cuStreamGetCaptureInfo_v2(sim, stream, status, id, graph, nodes, node_count)
 }

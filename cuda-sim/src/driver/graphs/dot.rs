@@ -1,24 +1,26 @@
 //! Writes a graph in Graphviz's DOT language.
 
-use CUgraphNodeType as T;
-
-use crate::driver::objects::graph::{Node, Nodes};
+use crate::driver::objects::graph::{Action, Node, Nodes};
 use crate::driver::objects::work::Work;
 use crate::driver::prelude::*;
 use crate::driver::state::Sim;
 
 /// A kernel's name, or the type of another node. A PTX name has no character that DOT needs escaped.
 fn label(node: &Node) -> &str {
-    match (node.kind, &node.work[..]) {
-        (T::CU_GRAPH_NODE_TYPE_KERNEL, [Work::Kernel(run)]) => &run.program.kernels[run.index].name,
-        (T::CU_GRAPH_NODE_TYPE_KERNEL, [Work::Routine(routine)]) => routine.name,
-        (T::CU_GRAPH_NODE_TYPE_MEMCPY, _) => "MEMCPY",
-        (T::CU_GRAPH_NODE_TYPE_MEMSET, _) => "MEMSET",
-        (T::CU_GRAPH_NODE_TYPE_HOST, _) => "HOST",
-        (T::CU_GRAPH_NODE_TYPE_GRAPH, _) => "GRAPH",
-        (T::CU_GRAPH_NODE_TYPE_MEM_ALLOC, _) => "MEM_ALLOC",
-        (T::CU_GRAPH_NODE_TYPE_MEM_FREE, _) => "MEM_FREE",
-        _ => "EMPTY",
+    match &node.action {
+        Action::Work(Work::Kernel(run)) => &run.program.kernels[run.index].name,
+        Action::Work(Work::Routine(routine)) => routine.name,
+        Action::Work(Work::Host(_)) => "HOST",
+        Action::Work(_) => "EMPTY",
+        Action::Copy(..) => "MEMCPY",
+        Action::Fill(..) => "MEMSET",
+        Action::Values(..) => "BATCH_MEM_OP",
+        Action::RecordEvent(_) => "EVENT_RECORD",
+        Action::WaitEvent(_) => "EVENT_WAIT",
+        Action::Allocate(_) => "MEM_ALLOC",
+        Action::Free(_) => "MEM_FREE",
+        Action::Child(_) => "GRAPH",
+        Action::Conditional { .. } => "CONDITIONAL",
     }
 }
 

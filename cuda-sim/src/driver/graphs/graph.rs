@@ -1,266 +1,114 @@
-//! Graphs and their replay. A replay queues the nodes one after another, the oldest that can run first.
+//! Makes, copies and destroys graphs, and puts one into another.
 
 use std::collections::BTreeMap;
 
-use crate::driver::objects::allocation::Kind;
-use crate::driver::objects::fill::Fill;
-use crate::driver::objects::graph::{Executable, Graph, Node, Nodes, Reservations, order};
-use crate::driver::objects::transfer::Transfer;
-use crate::driver::objects::work::Work;
+use crate::driver::objects::graph::{Action, Graph, Node};
 use crate::driver::prelude::*;
 use crate::driver::state::Sim;
 
-const AUTO_FREE_ON_LAUNCH: c_ulonglong = 1;
-const UPLOAD: c_ulonglong = 2;
-const USE_NODE_PRIORITY: c_ulonglong = 8;
+/// A child graph is copied into its node, so nesting could double it without end.
+const MAX_CHILD_NODES: usize = 1 << 16;
+/// How deep graphs may lie within each other.
+const MAX_DEPTH: usize = 64;
 
 impl Sim {
-    pub fn add_graph(&mut self, handle: Handle, nodes: Nodes, memory: Reservations, device: Option<usize>) {
-        let _tracked = self.observers.track(ResourceKind::Graph, 0, device);
-        self.graphs.insert(handle, Graph { nodes, memory: Arc::new(memory), _tracked });
-    }
-
-    pub fn graph(&self, graph: CUgraph) -> Status<&Graph> {
+    /// Finds a graph, which may be under capture.
+    pub fn graph(&self, graph: CUgraph) -> Status<Handle> {
         let handle = Handle::of(graph);
-        if self.captures.contains_key(&handle) {
-            return Err(self.not_modelled("this use of a graph during its capture"));
-        }
-        self.graphs.get(&handle).ok_or_else(|| self.bad_handle("graph", handle, INVALID_VALUE))
-    }
-
-    /// The nodes of a graph for a call that copies or removes some, which allocation nodes rule out.
-    pub fn nodes_without_memory(&self, graph: CUgraph) -> Status<&Nodes> {
-        let graph = self.graph(graph)?;
-        ensure(graph.memory.allocations.is_empty(), NOT_SUPPORTED).map(|()| &graph.nodes)
-    }
-
-    pub fn executable(&self, executable: CUgraphExec) -> Status<&Executable> {
-        let handle = Handle::of(executable);
-        self.executables
+        self.graphs
             .get(&handle)
-            .ok_or_else(|| self.bad_handle("executable graph", handle, INVALID_VALUE))
+            .map(|_| handle)
+            .ok_or_else(|| self.bad_handle("graph", handle, INVALID_VALUE))
     }
 
-    pub fn end_executables_of(&mut self, context: Handle) {
-        while let Some((&handle, _)) = self.executables.iter().find(|(_, found)| found.context == context) {
-            let executable = self.executables.remove(&handle).expect("it was just found");
-            self.forget(handle, executable.memory, "its context was destroyed");
-        }
+    /// Fails if a stream is capturing into the graph, or into one within it.
+    pub fn check_not_captured(&self, graph: Handle) -> Status {
+        let mut captured = self.captures.values().flat_map(|capture| self.lineage(capture.graph));
+        ensure(!captured.any(|other| other == graph), ILLEGAL_STATE)
     }
 
-    fn forget(&mut self, handle: Handle, memory: Arc<Reservations>, how: &'static str) {
-        self.note_end(handle, how);
-        if let Some(memory) = Arc::into_inner(memory) {
-            if !memory.allocations.is_empty() {
-                // Queued work in any stream may still use the memory.
-                for context in self.contexts.keys().copied().collect::<Vec<_>>() {
-                    self.finish_context(context);
-                }
+    pub fn new_graph(&mut self, parent: Option<Handle>) -> Handle {
+        let handle = self.new_handle();
+        self.graphs.insert(handle, Graph { parent, ..Graph::default() });
+        handle
+    }
+
+    /// Makes a graph the program's to destroy.
+    pub fn hand_over(&mut self, graph: Handle, device: Option<usize>) -> CUgraph {
+        self.graphs.at(graph).tracked = Some(self.observers.track(ResourceKind::Graph, 0, device));
+        graph.raw()
+    }
+
+    pub fn check_copyable(&self, graph: Handle) -> Status {
+        ensure(!self.nodes_within(graph).any(|(_, node)| node.action.is_unique()), NOT_SUPPORTED)
+    }
+
+    fn copy_graph(&mut self, graph: Handle, parent: Option<Handle>) -> Handle {
+        let Graph { nodes, user_objects, .. } = &self.graphs[&graph];
+        let (nodes, user_objects) = (nodes.clone(), user_objects.clone());
+        let clone = self.new_graph(parent);
+        let copies: BTreeMap<_, _> = nodes.keys().map(|&node| (node, self.new_handle())).collect();
+        for (handle, mut node) in nodes {
+            if let Action::Child(child) = &mut node.action {
+                *child = self.copy_graph(*child, Some(clone));
             }
-            self.discard(memory);
+            let after = node.after.iter().map(|earlier| copies[earlier]).collect();
+            self.graphs
+                .at(clone)
+                .nodes
+                .insert(copies[&handle], Node { after, original: Some(handle), ..node });
         }
+        self.graphs.at(clone).user_objects = user_objects;
+        clone
     }
 
-    fn instantiate(&mut self, graph: CUgraph, flags: c_ulonglong) -> Status<CUgraphExec> {
-        let context = self.current()?;
-        self.refuse_during_capture()?;
-        ensure(flags < 16, INVALID_VALUE)?;
-        let Graph { nodes, memory, .. } = self.graph(graph)?;
-        let (order, nodes, memory) = (order(nodes)?, nodes.clone(), memory.clone());
-        // Two executables would share the addresses of the allocation nodes.
-        ensure(memory.allocations.is_empty() || Arc::strong_count(&memory) == 2, NOT_SUPPORTED)?;
-        let (handle, _tracked) =
-            (self.new_handle(), self.track(ResourceKind::GraphExec, self.contexts[&context].device));
-        self.executables
-            .insert(handle, Executable { nodes, order, memory, context, flags, last_launch: None, _tracked });
-        Ok(handle.raw())
+    /// Checks that `parent` has room for so many more levels of graphs.
+    pub fn check_depth(&self, parent: Handle, levels: usize) -> Status {
+        if self.lineage(parent).count() + levels > MAX_DEPTH {
+            return Err(self.not_modelled(format_args!("graphs that are nested more than {MAX_DEPTH} deep")));
+        }
+        Ok(())
     }
-}
 
-pub(crate) fn cuGraphInstantiateWithFlags(
-    sim: &mut Sim,
-    executable: Out<CUgraphExec>,
-    graph: CUgraph,
-    flags: c_ulonglong,
-) -> Status {
-    ensure(flags & UPLOAD == 0, INVALID_VALUE)?;
-    executable.set(sim.instantiate(graph, flags)?)
-}
-
-pub(crate) use cuGraphInstantiate_v2 as cuGraphInstantiate_v1;
-
-pub(crate) fn cuGraphInstantiate_v2(
-    sim: &mut Sim,
-    executable: Out<CUgraphExec>,
-    graph: CUgraph,
-    _culprit: *mut CUgraphNode,
-    _log: *mut c_char,
-    _: usize,
-) -> Status {
-    executable.set(sim.instantiate(graph, 0)?)
-}
-
-pub(crate) fn cuGraphInstantiateWithParams(
-    sim: &mut Sim,
-    executable: Out<CUgraphExec>,
-    graph: CUgraph,
-    parameters: &mut CUDA_GRAPH_INSTANTIATE_PARAMS,
-) -> Status {
-    parameters.hErrNode_out = std::ptr::null_mut();
-    parameters.result_out = CUgraphInstantiateResult::CUDA_GRAPH_INSTANTIATE_ERROR;
-    executable.set(sim.instantiate(graph, parameters.flags)?)?;
-    parameters.result_out = CUgraphInstantiateResult::CUDA_GRAPH_INSTANTIATE_SUCCESS;
-    Ok(())
-}
-
-pub(crate) fn cuGraphExecGetFlags(sim: &mut Sim, executable: CUgraphExec, flags: Out<cuuint64_t>) -> Status {
-    flags.set(sim.executable(executable)?.flags & !(UPLOAD | USE_NODE_PRIORITY))
+    /// The action of a node of `parent` that runs a copy of `child`, or `child` itself if it `moves`.
+    pub fn child_action(&mut self, parent: Handle, child: CUgraph, moves: bool) -> Status<Action> {
+        let child = self.graph(child)?;
+        if self.nodes_within(child).count() > MAX_CHILD_NODES {
+            return Err(self.not_modelled(format_args!("a child graph of more than {MAX_CHILD_NODES} nodes")));
+        }
+        let deepest = self.graph_tree(child).pop().unwrap_or(child);
+        self.check_depth(parent, 1 + self.lineage(deepest).take_while(|&graph| graph != child).count())?;
+        if !moves {
+            self.check_copyable(child)?;
+            return Ok(Action::Child(self.copy_graph(child, Some(parent))));
+        }
+        self.check_not_captured(child)?;
+        let is_free =
+            self.graphs[&child].parent.is_none() && self.lineage(parent).all(|graph| graph != child);
+        ensure(is_free, INVALID_VALUE)?;
+        let graph = self.graphs.at(child);
+        (graph.parent, graph.tracked) = (Some(parent), None);
+        Ok(Action::Child(child))
+    }
 }
 
 pub(crate) fn cuGraphCreate(sim: &mut Sim, graph: Out<CUgraph>, flags: c_uint) -> Status {
     ensure(flags == 0, INVALID_VALUE)?;
-    let handle = sim.new_handle();
-    sim.add_graph(handle, Nodes::new(), Reservations::default(), None);
-    graph.set(handle.raw())
+    let handle = sim.new_graph(None);
+    graph.set(sim.hand_over(handle, None))
 }
 
 pub(crate) fn cuGraphClone(sim: &mut Sim, clone: Out<CUgraph>, graph: CUgraph) -> Status {
-    let nodes = sim.nodes_without_memory(graph)?.clone();
-    let copies: BTreeMap<_, _> = nodes.keys().map(|&node| (node, sim.new_handle())).collect();
-    let copy = |(handle, node): (Handle, Node)| {
-        let after = node.after.iter().map(|earlier| copies[earlier]).collect();
-        (copies[&handle], Node { after, original: Some(handle), ..node })
-    };
-    let handle = sim.new_handle();
-    sim.add_graph(handle, nodes.into_iter().map(copy).collect(), Reservations::default(), None);
-    clone.set(handle.raw())
-}
-
-/// Why `new` cannot update `old`, and the node at fault. Nodes are paired in the order of their creation.
-fn obstacle(
-    old: &Nodes,
-    new: &Nodes,
-    flags: c_ulonglong,
-) -> Option<(CUgraphExecUpdateResult, Option<Handle>)> {
-    use CUgraphExecUpdateResult as R;
-    if old.len() != new.len() {
-        return Some((R::CU_GRAPH_EXEC_UPDATE_ERROR_TOPOLOGY_CHANGED, None));
-    }
-    let partners: BTreeMap<_, _> = old.keys().zip(new.keys()).collect();
-    old.values().zip(new).find_map(|(old, (&handle, new))| {
-        if !old.after.iter().map(|earlier| partners[earlier]).eq(&new.after) {
-            return Some((R::CU_GRAPH_EXEC_UPDATE_ERROR_TOPOLOGY_CHANGED, Some(handle)));
-        }
-        if old.kind != new.kind {
-            return Some((R::CU_GRAPH_EXEC_UPDATE_ERROR_NODE_TYPE_CHANGED, Some(handle)));
-        }
-        if let ([Work::Kernel(old)], [Work::Kernel(new)]) = (&old.work[..], &new.work[..]) {
-            let (old, new) = (old.shape.options, new.shape.options);
-            if old.cooperative != new.cooperative
-                || (flags & USE_NODE_PRIORITY != 0 && old.priority != new.priority)
-            {
-                return Some((R::CU_GRAPH_EXEC_UPDATE_ERROR_ATTRIBUTES_CHANGED, Some(handle)));
-            }
-        }
-        let fits = old.work.iter().zip(&new.work).all(|(old, new)| can_become(old, new));
-        (!fits).then_some((R::CU_GRAPH_EXEC_UPDATE_ERROR_PARAMETERS_CHANGED, Some(handle)))
-    })
-}
-
-fn changes_cluster(old: &[Work], new: &[Work]) -> bool {
-    let ([Work::Kernel(old)], [Work::Kernel(new)]) = (old, new) else { return false };
-    old.shape.options.cluster != new.shape.options.cluster
-}
-
-/// An update cannot move an end of a copy between the host and the device, or reshape a memset of several
-/// rows. It refuses any copy that touches an array of several rows; a GPU at times refuses even an unchanged one.
-fn can_become(old: &Work, new: &Work) -> bool {
-    match (old, new) {
-        (Work::Copy(old), Work::Copy(new)) if old.has_rows_of_an_array() || new.has_rows_of_an_array() => {
-            false
-        }
-        (Work::Copy(old), Work::Copy(new)) => {
-            let kinds = |copy: &Transfer| [&copy.from, &copy.to].map(|end| (end.is_host(), end.is_array));
-            kinds(old) == kinds(new)
-        }
-        (Work::Fill(old), Work::Fill(new)) => {
-            let [old, new] = [old, new].map(|Fill { place, extent, element }| {
-                (extent.height > 1).then_some((extent.width, extent.height, place.pitch, element.len()))
-            });
-            old == new
-        }
-        _ => true,
-    }
-}
-
-pub(crate) fn cuGraphExecUpdate_v2(
-    sim: &mut Sim,
-    executable: CUgraphExec,
-    graph: CUgraph,
-    outcome: Option<Out<CUgraphExecUpdateResultInfo>>,
-) -> Status {
-    let (old, new) = (sim.executable(executable)?, sim.graph(graph)?);
-    if !old.memory.allocations.is_empty() || !new.memory.allocations.is_empty() {
-        return Err(sim.not_modelled("the update of a graph that allocates"));
-    }
-    if let Some((result, node)) = obstacle(&old.nodes, &new.nodes, old.flags) {
-        let errorNode = node.map_or(std::ptr::null_mut(), Handle::raw);
-        outcome.set(CUgraphExecUpdateResultInfo { result, errorNode, ..Default::default() })?;
-        return Err(GRAPH_EXEC_UPDATE_FAILURE);
-    }
-    if old.nodes.values().zip(new.nodes.values()).any(|(old, new)| changes_cluster(&old.work, &new.work)) {
-        return Err(
-            sim.not_modelled("an update that changes a cluster size, which a GPU accepts and gets wrong")
-        );
-    }
-    let new = new.nodes.clone();
-    for (old, new) in sim.executables.at(Handle::of(executable)).nodes.values_mut().zip(new.into_values()) {
-        old.work = new.work;
-    }
-    outcome.set(CUgraphExecUpdateResultInfo::default())
-}
-
-pub(crate) fn cuGraphUpload(sim: &mut Sim, executable: CUgraphExec, stream: CUstream) -> Status {
-    let stream = sim.stream_for_work(stream)?;
-    sim.executable(executable)?;
-    sim.refuse_if_capturing(stream)
-}
-
-pub(crate) fn cuGraphLaunch(sim: &mut Sim, executable: CUgraphExec, stream: CUstream) -> Status {
-    let stream = sim.stream_for_work(stream)?;
-    let Executable { ref nodes, ref order, ref memory, flags, last_launch, .. } =
-        *sim.executable(executable)?;
-    let enabled = order.iter().map(|node| &nodes[node]).filter(|node| node.enabled);
-    let (work, memory): (Vec<_>, _) = (enabled.flat_map(|node| node.work.clone()).collect(), memory.clone());
-    sim.refuse_if_capturing(stream)?;
-    let live = Kind::Graph { held: true, live: true };
-    let leaks = memory.outputs.iter().any(|address| sim.allocations[address].kind == live);
-    ensure(!leaks || flags & AUTO_FREE_ON_LAUNCH != 0, INVALID_VALUE)?;
-    for &address in &memory.outputs {
-        sim.allocations.at(address).kind = live;
-    }
-    let mut end = sim.enqueue(stream, Work::Nothing, last_launch);
-    for work in work {
-        end = sim.enqueue(stream, work, None);
-    }
-    sim.executables.at(Handle::of(executable)).last_launch = Some(end);
-    Ok(())
+    let graph = sim.graph(graph)?;
+    sim.check_copyable(graph)?;
+    let handle = sim.copy_graph(graph, None);
+    clone.set(sim.hand_over(handle, None))
 }
 
 pub(crate) fn cuGraphDestroy(sim: &mut Sim, graph: CUgraph) -> Status {
-    ensure(!sim.captures.contains_key(&Handle::of(graph)), ILLEGAL_STATE)?;
-    sim.graph(graph)?;
-    let handle = Handle::of(graph);
-    let graph = sim.graphs.remove(&handle).ok_or(INVALID_VALUE)?;
-    sim.forget(handle, graph.memory, "it was destroyed");
-    Ok(())
-}
-
-pub(crate) fn cuGraphExecDestroy(sim: &mut Sim, executable: CUgraphExec) -> Status {
-    sim.executable(executable)?;
-    sim.refuse_during_capture()?;
-    let handle = Handle::of(executable);
-    let executable = sim.executables.remove(&handle).ok_or(INVALID_VALUE)?;
-    sim.forget(handle, executable.memory, "it was destroyed");
+    let graph = sim.graph(graph)?;
+    sim.check_not_captured(graph)?;
+    ensure(sim.graphs[&graph].parent.is_none(), INVALID_VALUE)?;
+    sim.remove_graph(graph, "it was destroyed");
     Ok(())
 }

@@ -1,37 +1,77 @@
-//! Stream-ordered allocations and frees during a capture, which become nodes of the graph.
+//! The allocations and frees that are nodes of a graph, whether captured or added by hand.
+//!
+//! A node only reserves an address, which no other node ever gets. Device memory is taken when the graph is launched.
 
 use crate::driver::objects::allocation::Kind;
-use crate::driver::objects::graph::{Node, Reservations};
-use crate::driver::objects::work::Work;
+use crate::driver::objects::device::can_access_peer;
+use crate::driver::objects::graph::{Action, Given, Node};
+use crate::driver::objects::graph_memory::{FreedBy, Reservation};
 use crate::driver::prelude::*;
 use crate::driver::state::Sim;
 
+/// The properties of plain memory on a device.
+pub(crate) fn properties_on(device: usize) -> CUmemPoolProps {
+    let allocType = CUmemAllocationType::CU_MEM_ALLOCATION_TYPE_PINNED;
+    let mut location =
+        CUmemLocation { type_: CUmemLocationType::CU_MEM_LOCATION_TYPE_DEVICE, ..Default::default() };
+    location.__bindgen_anon_1.id = device as c_int;
+    CUmemPoolProps { allocType, location, ..Default::default() }
+}
+
 impl Sim {
-    fn reservations_of(&mut self, stream: Handle) -> &mut Reservations {
-        let capture = self.streams[&stream].capture.as_ref().expect("the stream is capturing").capture;
-        &mut self.captures.at(capture).memory
+    /// Reserves an address for `graph`. `context` can be any.
+    pub fn reserve_in_graph(
+        &mut self,
+        graph: Handle,
+        len: usize,
+        (properties, access): (CUmemPoolProps, Vec<CUmemAccessDesc>),
+        context: Handle,
+    ) -> Status<Arc<Reservation>> {
+        let (device, mut peers) = (self.device_at(&properties.location)?, 0);
+        for CUmemAccessDesc { location, flags } in &access {
+            let peer = self.device_at(location)?;
+            ensure(peer == device || can_access_peer(peer, device), INVALID_DEVICE)?;
+            peers |= u64::from(flags.0 != 0) << peer;
+        }
+        let address = self.allocate(Kind::Graph { live: false, peers }, len, context)?;
+        let allocation = self.allocations.at(address);
+        allocation.device = device;
+        let (storage, properties) = (allocation.storage.clone(), Given(properties));
+        let reservation = Arc::new(Reservation { address, storage, device, graph, access, properties });
+        self.graph_memory.reservations.insert(address, (reservation.clone(), FreedBy::None));
+        Ok(reservation)
     }
 
-    pub fn allocate_in_graph(&mut self, len: usize, stream: Handle) -> Status<u64> {
-        let address =
-            self.allocate(Kind::Graph { held: true, live: false }, len, self.streams[&stream].context)?;
-        let memory = self.reservations_of(stream);
-        memory.allocations.push(address);
-        memory.outputs.push(address);
-        self.capture_memory_node(stream, CUgraphNodeType::CU_GRAPH_NODE_TYPE_MEM_ALLOC, address);
+    /// The action of a new node of `graph` that frees `address`.
+    pub fn free_action(&mut self, graph: Handle, address: u64) -> Status<Action> {
+        let state = &mut **self;
+        let (reservation, freed_by) =
+            state.graph_memory.reservations.get_mut(&address).ok_or(INVALID_VALUE)?;
+        let frees_it = |node: &Node| matches!(&node.action, Action::Free(other) if other.address == address);
+        *freed_by = match (*freed_by, reservation.graph == graph) {
+            (FreedBy::None, true) => FreedBy::Owner,
+            (FreedBy::None, false) => FreedBy::Others,
+            (FreedBy::Others, false) if !state.graphs[&graph].nodes.values().any(frees_it) => FreedBy::Others,
+            _ => return Err(INVALID_VALUE),
+        };
+        Ok(Action::Free(reservation.clone()))
+    }
+
+    fn captured_graph(&self, stream: Handle) -> Handle {
+        self.captures[&self.streams[&stream].capture.as_ref().expect("the stream is capturing").capture].graph
+    }
+
+    pub fn allocate_in_graph(&mut self, len: usize, device: usize, stream: Handle) -> Status<u64> {
+        let (graph, context) = (self.captured_graph(stream), self.streams[&stream].context);
+        let reservation = self.reserve_in_graph(graph, len, (properties_on(device), Vec::new()), context)?;
+        let address = reservation.address;
+        self.capture_node(stream, Node::new(Action::Allocate(reservation)));
         Ok(address)
     }
 
-    fn capture_memory_node(&mut self, stream: Handle, kind: CUgraphNodeType, address: u64) {
-        let work = Work::Scramble(self.allocations[&address].storage.clone());
-        self.capture_node(stream, Node::new(kind, vec![work]));
-    }
-
-    /// A graph can free only what it allocated.
     pub fn free_in_graph(&mut self, address: u64, stream: Handle) -> Status {
-        let outputs = &mut self.reservations_of(stream).outputs;
-        outputs.remove(outputs.iter().position(|&output| output == address).ok_or(INVALID_VALUE)?);
-        self.capture_memory_node(stream, CUgraphNodeType::CU_GRAPH_NODE_TYPE_MEM_FREE, address);
+        let action = self.free_action(self.captured_graph(stream), address)?;
+        self.capture_node(stream, Node::new(action));
         Ok(())
     }
 }

@@ -5,6 +5,7 @@ use std::ptr::null_mut;
 use crate::driver::backing::address_space::DEVICE_ADDRESSES;
 use crate::driver::backing::storage::Storage;
 use crate::driver::objects::allocation::Kind;
+use crate::driver::objects::graph::{Action, Given, Node};
 use crate::driver::objects::transfer::{End, Extent, Place, Transfer};
 use crate::driver::objects::work::Work;
 use crate::driver::prelude::*;
@@ -115,12 +116,14 @@ impl Sim {
         if extent.is_empty() {
             return Ok(());
         }
-        let transfer = self.transfer(to, from, extent)?;
+        let (ends, transfer) = ([to, from], self.transfer(to, from, extent)?);
         let Transfer { to, from, .. } = &transfer;
         if blocking {
             self.refuse_if_capturing(stream)?;
         } else if self.streams[&stream].capture.is_some() {
-            return self.submit(stream, Work::Copy(transfer));
+            let given = Arc::new(Given(transfer.description(ends)));
+            self.capture_node(stream, Node::new(Action::Copy(transfer, given)));
+            return Ok(());
         }
         let waits = to.is_pageable()
             || (to.is_host() && from.is_host())

@@ -3,6 +3,7 @@
 use std::ptr::null_mut;
 
 use crate::driver::objects::fill::Fill;
+use crate::driver::objects::graph::{Action, Node};
 use crate::driver::objects::transfer::{End, Extent};
 use crate::driver::objects::work::Work;
 use crate::driver::prelude::*;
@@ -50,6 +51,18 @@ impl Sim {
         let waits = blocking && fill.place.is_host_visible();
         if blocking {
             self.refuse_if_capturing(stream)?;
+        }
+        if self.streams[&stream].capture.is_some() {
+            let given = CUDA_MEMSET_NODE_PARAMS {
+                dst: start.address(),
+                pitch,
+                value: element.iter().rfold(0, |value, &byte| value << 8 | u32::from(byte)),
+                elementSize: element.len() as c_uint,
+                width: elements.width,
+                height: elements.height,
+            };
+            self.capture_node(stream, Node::new(Action::Fill(fill, given)));
+            return Ok(());
         }
         self.submit(stream, Work::Fill(fill))?;
         if waits {

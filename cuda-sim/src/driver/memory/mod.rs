@@ -16,4 +16,5 @@ pub(crate) mod ipc;
 pub(crate) mod pointer;
 pub(crate) mod pool;
 pub(crate) mod texture;
+pub(crate) mod values;
 pub(crate) mod virtual_memory;

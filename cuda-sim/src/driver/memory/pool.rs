@@ -28,7 +28,7 @@ impl Sim {
         self.refuse_during_capture().map(|()| pool)
     }
 
-    fn device_at(&self, location: &CUmemLocation) -> Status<usize> {
+    pub fn device_at(&self, location: &CUmemLocation) -> Status<usize> {
         match location.type_ {
             CUmemLocationType::CU_MEM_LOCATION_TYPE_DEVICE => {
                 self.device(location_id(location)).map_err(|_| INVALID_VALUE)
@@ -45,13 +45,13 @@ impl Sim {
         if len == 0 {
             return Ok(0);
         }
-        if self.streams[&stream].capture.is_some() {
-            return self.allocate_in_graph(len, stream);
-        }
-        self.refuse_during_capture()?;
         let context = self.streams[&stream].context;
         let handle = pool.unwrap_or(self.devices[self.contexts[&context].device].current_pool);
         let Pool { device, used, reserved, .. } = self.pools[&handle];
+        if self.streams[&stream].capture.is_some() {
+            return self.allocate_in_graph(len, device, stream);
+        }
+        self.refuse_during_capture()?;
         self.make_room(device, len.saturating_sub(reserved - used));
         let state = &mut **self;
         let pool = state.pools.at(handle);
@@ -172,6 +172,54 @@ pub(crate) fn cuDeviceSetMemPool(sim: &mut Sim, device: CUdevice, pool: CUmemory
     ensure(sim.pools[&pool].device == device, INVALID_VALUE)?;
     sim.devices[device].current_pool = pool;
     Ok(())
+}
+
+/// The device whose pools a location and a type of allocation stand for.
+fn device_of_pools(
+    sim: &Sim,
+    location: Option<&CUmemLocation>,
+    kind: CUmemAllocationType,
+) -> Status<CUdevice> {
+    let location = location.ok_or(INVALID_VALUE)?;
+    match kind {
+        CUmemAllocationType::CU_MEM_ALLOCATION_TYPE_PINNED => Ok(sim.device_at(location)? as CUdevice),
+        CUmemAllocationType::CU_MEM_ALLOCATION_TYPE_MANAGED => {
+            Err(sim.not_modelled("pools of managed memory"))
+        }
+        _ => Err(INVALID_VALUE),
+    }
+}
+
+pub(crate) fn cuMemGetDefaultMemPool(
+    sim: &mut Sim,
+    pool: Out<CUmemoryPool>,
+    location: Option<&CUmemLocation>,
+    kind: CUmemAllocationType,
+) -> Status {
+    let device = device_of_pools(sim, location, kind)?;
+    cuDeviceGetDefaultMemPool(sim, pool, device)
+}
+
+pub(crate) fn cuMemGetMemPool(
+    sim: &mut Sim,
+    pool: Out<CUmemoryPool>,
+    location: Option<&CUmemLocation>,
+    kind: CUmemAllocationType,
+) -> Status {
+    let device = device_of_pools(sim, location, kind)?;
+    cuDeviceGetMemPool(sim, pool, device)
+}
+
+pub(crate) fn cuMemSetMemPool(
+    sim: &mut Sim,
+    location: Option<&CUmemLocation>,
+    kind: CUmemAllocationType,
+    pool: CUmemoryPool,
+) -> Status {
+    // No pool here is one of managed memory.
+    ensure(kind == CUmemAllocationType::CU_MEM_ALLOCATION_TYPE_PINNED, INVALID_VALUE)?;
+    let device = device_of_pools(sim, location, kind)?;
+    cuDeviceSetMemPool(sim, device, pool)
 }
 
 pub(crate) fn cuMemPoolGetAttribute(

@@ -41,11 +41,11 @@ pub(crate) enum Kind {
     Imported {
         opens: usize,
     },
-    /// Allocated during capture. The address is reserved while it is `held` by a graph, and `live` from a launch
-    /// until it is freed.
+    /// An address of a graph. It is `live` from a launch until it is freed.
     Graph {
-        held: bool,
         live: bool,
+        /// A bit for each other device that may access it.
+        peers: u64,
     },
 }
 
@@ -67,10 +67,10 @@ impl Kind {
         self.is_host() || self.is_managed()
     }
 
-    /// How much of the device's memory an allocation takes for itself. A pool takes its memory as a whole.
+    /// How much of the device's memory an allocation takes for itself. Pools and graphs take theirs as a whole.
     pub fn charge(self, len: usize) -> Option<usize> {
         match self {
-            Self::Plain | Self::Graph { .. } => len.checked_next_multiple_of(ALIGNMENT),
+            Self::Plain => len.checked_next_multiple_of(ALIGNMENT),
             _ => Some(0),
         }
     }

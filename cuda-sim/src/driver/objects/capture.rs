@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 use std::sync::atomic::AtomicU64;
 
-use super::graph::{Nodes, Reservations};
+use super::graph::Nodes;
 use crate::driver::prelude::*;
 use crate::process::ThreadId;
 
@@ -15,10 +15,14 @@ pub(crate) const RELAXED: CUstreamCaptureMode = CUstreamCaptureMode::CU_STREAM_C
 /// which captures began while it was under way.
 pub(crate) static BEGUN: AtomicU64 = AtomicU64::new(0);
 
-/// A capture in progress. Its handle becomes the graph's.
+/// A capture in progress.
 pub(crate) struct Capture {
-    pub nodes: Nodes,
-    pub memory: Reservations,
+    /// It has the capture's own handle if it was made for the capture.
+    pub graph: Handle,
+    /// The nodes that streams have added to it.
+    pub captured: Vec<Handle>,
+    /// What the program is given as the edge data of a frontier.
+    pub default_edges: Vec<CUgraphEdgeData>,
     pub origin: Handle,
     pub streams: Vec<Handle>,
     pub mode: CUstreamCaptureMode,
@@ -37,11 +41,10 @@ pub(crate) struct Member {
 }
 
 impl Capture {
-    /// Tells whether every node is in `frontier` or comes before a node that is. If not, a forked stream has not been
-    /// joined back.
-    pub fn is_joined_at(&self, frontier: &[Handle]) -> bool {
-        let followed: BTreeSet<_> =
-            self.nodes.values().flat_map(|node| &node.after).chain(frontier).collect();
-        followed.len() == self.nodes.len()
+    /// Tells whether every captured node is in `frontier` or comes before another node. If not, a forked stream has
+    /// not been joined back.
+    pub fn is_joined_at(&self, frontier: &[Handle], nodes: &Nodes) -> bool {
+        let followed: BTreeSet<_> = nodes.values().flat_map(|node| &node.after).chain(frontier).collect();
+        self.captured.iter().all(|node| followed.contains(node))
     }
 }

@@ -9,6 +9,7 @@
 
 pub(crate) mod allocation;
 pub(crate) mod array;
+pub(crate) mod branch;
 pub(crate) mod capture;
 pub(crate) mod context;
 pub(crate) mod device;
@@ -17,6 +18,7 @@ pub(crate) mod exports;
 pub(crate) mod fill;
 pub(crate) mod function;
 pub(crate) mod graph;
+pub(crate) mod graph_memory;
 pub(crate) mod jit;
 pub(crate) mod launch;
 pub(crate) mod limits;
@@ -27,5 +29,7 @@ pub(crate) mod routine;
 pub(crate) mod stream;
 pub(crate) mod texture;
 pub(crate) mod transfer;
+pub(crate) mod user_object;
+pub(crate) mod value_wait;
 pub(crate) mod virtual_memory;
 pub(crate) mod work;

@@ -9,7 +9,7 @@ use crate::driver::prelude::*;
 use crate::probe::Observers;
 
 /// A point in a stream, which is reached when `count` operations are done.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) struct Ticket {
     pub stream: Handle,
     pub count: u64,
@@ -55,6 +55,8 @@ impl Queue {
 pub(crate) struct Unattended {
     pub watched: Vec<(Ticket, Due)>,
     pub watcher_runs: bool,
+    /// What is watched because a stream waits for a value in memory.
+    pub hurried: Vec<Ticket>,
     /// The end of the queue of each stream that was destroyed with work left.
     pub destroyed: VecDeque<Ticket>,
 }

@@ -132,6 +132,36 @@ pub(crate) struct Transfer {
 }
 
 impl Transfer {
+    /// The structure that describes it, given the destination and the source that it was made from.
+    pub fn description(&self, [to, from]: [End; 2]) -> CUDA_MEMCPY3D {
+        let Extent { width: WidthInBytes, height: Height, depth: Depth } = self.extent;
+        let mut copy = CUDA_MEMCPY3D { WidthInBytes, Height, Depth, ..Default::default() };
+        macro_rules! describe {
+            ($side:ident: $end:ident) => {
+                paste::paste! {
+                    let row = $end.corner.checked_div($end.pitch).unwrap_or(0);
+                    let slice = row.checked_div($end.rows).unwrap_or(0);
+                    copy.[<$side XInBytes>] = $end.corner - row * $end.pitch;
+                    (copy.[<$side Y>], copy.[<$side Z>]) = (row - slice * $end.rows, slice);
+                    (copy.[<$side Pitch>], copy.[<$side Height>]) = ($end.pitch, $end.rows);
+                    copy.[<$side MemoryType>] = if let Some(array) = $end.array {
+                        copy.[<$side Array>] = array.raw();
+                        CUmemorytype::CU_MEMORYTYPE_ARRAY
+                    } else if self.$end.is_host() {
+                        copy.[<$side Host>] = $end.start.address() as *mut c_void;
+                        CUmemorytype::CU_MEMORYTYPE_HOST
+                    } else {
+                        copy.[<$side Device>] = $end.start.address();
+                        CUmemorytype::CU_MEMORYTYPE_DEVICE
+                    };
+                }
+            };
+        }
+        describe!(dst: to);
+        describe!(src: from);
+        copy
+    }
+
     pub fn staged_bytes(&self) -> usize {
         if self.staged { self.from.span } else { 0 }
     }

@@ -3,10 +3,12 @@
 use std::sync::OnceLock;
 use std::time::Instant;
 
+use super::branch::Branch;
 use super::fill::Fill;
 use super::launch::KernelRun;
 use super::routine::Routine;
 use super::transfer::Transfer;
+use super::value_wait::ValueWait;
 use crate::driver::backing::shared::Mark;
 use crate::driver::backing::storage::Storage;
 use crate::driver::prelude::*;
@@ -37,6 +39,8 @@ pub(crate) enum Work {
     Signal(Mark),
     /// Waits for an event in another process.
     Await(Mark),
+    AwaitValue(ValueWait),
+    Branch(Arc<Branch>),
 }
 
 #[derive(Clone)]
@@ -44,6 +48,8 @@ pub(crate) struct HostFunction {
     /// Takes the stream's status.
     pub call: Arc<dyn Fn(CUresult) + Send + Sync>,
     pub runs_after_fault: bool,
+    /// The function and its argument, which a graph hands back.
+    pub given: (CUhostFn, u64),
 }
 
 impl Work {

@@ -3,7 +3,6 @@
 use super::tables::State;
 use crate::driver::backing::address_space::DEVICE_ADDRESSES;
 use crate::driver::objects::allocation::{Allocation, Kind};
-use crate::driver::objects::graph::Reservations;
 use crate::driver::prelude::*;
 
 impl State {
@@ -64,17 +63,8 @@ impl State {
             Kind::Mapped(mapping) => mapping.access(context.device) != 0,
             kind if kind.is_host_visible() || memory.device == context.device => true,
             Kind::Pooled(pool) => self.pools.get(&pool).is_none_or(|pool| pool.is_open_to(context.device)),
+            Kind::Graph { peers, .. } => peers >> context.device & 1 != 0,
             _ => memory.context.is_some_and(|owner| context.peers.contains(&owner)),
-        }
-    }
-
-    /// Gives up a graph's addresses. Memory that a launch left allocated stays until it is freed.
-    pub fn discard(&mut self, memory: Reservations) {
-        for address in memory.allocations {
-            match &mut self.allocations.at(address).kind {
-                Kind::Graph { held, live: true } => *held = false,
-                _ => self.release(address),
-            }
         }
     }
 }

@@ -9,6 +9,7 @@
 
 mod allocations;
 mod call;
+mod graphs;
 mod mappings;
 mod pools;
 mod tables;

@@ -44,11 +44,12 @@ impl State {
     /// address, in which case the caller must not release it.
     pub fn retire(&mut self, address: u64) -> Status<bool> {
         let allocation = self.allocations.at(address);
-        if let Kind::Graph { held, live } = &mut allocation.kind {
+        if let Kind::Graph { live, .. } = &mut allocation.kind {
             ensure(std::mem::take(live), INVALID_VALUE)?;
-            if *held {
+            if Arc::strong_count(&self.graph_memory.reservations[&address].0) > 1 {
                 return Ok(false);
             }
+            self.graph_memory.reservations.remove(&address);
         }
         allocation.freed = true;
         allocation.tracked = None;

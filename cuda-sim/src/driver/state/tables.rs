@@ -13,12 +13,14 @@ use crate::driver::objects::event::Event;
 use crate::driver::objects::exports::Exports;
 use crate::driver::objects::function::Function;
 use crate::driver::objects::graph::{Executable, Graph};
+use crate::driver::objects::graph_memory::GraphMemory;
 use crate::driver::objects::jit::Link;
 use crate::driver::objects::module::{Library, Module};
 use crate::driver::objects::pool::Pool;
-use crate::driver::objects::queue::Unattended;
+use crate::driver::objects::queue::{Ticket, Unattended};
 use crate::driver::objects::stream::Stream;
 use crate::driver::objects::texture::Texture;
+use crate::driver::objects::user_object::UserObjects;
 use crate::driver::objects::virtual_memory::{AddressRange, PhysicalMemory};
 use crate::driver::prelude::*;
 use crate::process::{ThreadId, lock};
@@ -43,6 +45,8 @@ pub(crate) struct State {
     pub captures: BTreeMap<Handle, Capture>,
     pub graphs: BTreeMap<Handle, Graph>,
     pub executables: BTreeMap<Handle, Executable>,
+    pub graph_memory: GraphMemory,
+    pub user_objects: UserObjects,
     /// Memory of every kind, by its first address.
     pub allocations: BTreeMap<u64, Allocation>,
     pub arrays: BTreeMap<Handle, CudaArray>,
@@ -100,6 +104,10 @@ impl State {
     /// The device whose primary context this is.
     pub fn device_of_primary(&self, context: Handle) -> Option<usize> {
         self.devices.iter().position(|device| device.primary.handle == context)
+    }
+
+    pub fn reached(&self, ticket: Ticket) -> bool {
+        self.streams.get(&ticket.stream).is_none_or(|stream| stream.queue.done >= ticket.count)
     }
 
     pub fn is_legacy(&self, stream: Handle) -> bool {

@@ -75,7 +75,9 @@ impl Sim {
         let state = &mut **self;
         let member = state.streams.at(stream).capture.as_mut().expect("the stream is capturing");
         let after = std::mem::replace(&mut member.frontier, vec![handle]);
-        state.captures.at(member.capture).nodes.insert(handle, Node { after, ..node });
+        let capture = state.captures.at(member.capture);
+        capture.captured.push(handle);
+        state.graphs.at(capture.graph).nodes.insert(handle, Node { after, ..node });
     }
 
     /// Makes a stream wait for an event that was recorded in a capture.
@@ -117,10 +119,18 @@ impl Sim {
         };
         let capture = self.captures.at(member.capture);
         capture.streams.retain(|&other| other != stream);
-        if capture.origin == stream {
-            let capture = self.take_capture(member.capture);
-            self.discard(capture.memory);
+        if capture.origin == stream && self.take_capture(member.capture).graph == member.capture {
+            self.discard_captured(member.capture, "its capture was abandoned");
         }
+    }
+
+    /// Removes the graph of a capture that has ended, and with it the captures into graphs within it.
+    pub fn discard_captured(&mut self, graph: Handle, how: &'static str) {
+        let within = self.graph_tree(graph);
+        while let Some((&inner, _)) = self.captures.iter().find(|(_, inner)| within.contains(&inner.graph)) {
+            self.take_capture(inner);
+        }
+        self.remove_graph(graph, how);
     }
 
     pub fn take_capture(&mut self, handle: Handle) -> Capture {

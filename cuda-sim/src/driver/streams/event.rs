@@ -4,6 +4,7 @@ use std::sync::OnceLock;
 
 use crate::driver::backing::shared::{Mark, Shared};
 use crate::driver::objects::event::{DISABLE_TIMING, Event, INTERPROCESS, Record};
+use crate::driver::objects::graph::{Action, Node};
 use crate::driver::objects::queue::Ticket;
 use crate::driver::objects::work::Work;
 use crate::driver::prelude::*;
@@ -75,13 +76,9 @@ pub(crate) fn cuEventRecord(sim: &mut Sim, event: CUevent, stream: CUstream) -> 
 }
 
 /// Checks the flags of a record or a wait, whose one flag puts the event into a graph as a node.
-fn check_flags(sim: &Sim, stream: Handle, flags: c_uint) -> Status {
-    match flags {
-        0 => Ok(()),
-        1 if sim.streams[&stream].capture.is_some() => Err(sim.not_modelled("event nodes")),
-        1 => Err(ILLEGAL_STATE),
-        _ => Err(INVALID_VALUE),
-    }
+fn wants_node(sim: &Sim, stream: Handle, flags: c_uint) -> Status<bool> {
+    ensure(flags <= 1, INVALID_VALUE)?;
+    ensure(flags == 0 || sim.streams[&stream].capture.is_some(), ILLEGAL_STATE).map(|()| flags == 1)
 }
 
 pub(crate) fn cuEventRecordWithFlags(
@@ -91,7 +88,10 @@ pub(crate) fn cuEventRecordWithFlags(
     flags: c_uint,
 ) -> Status {
     let (event, stream) = (sim.event(event)?, sim.stream_for_work(stream)?);
-    check_flags(sim, stream, flags)?;
+    if wants_node(sim, stream, flags)? {
+        sim.capture_node(stream, Node::new(Action::RecordEvent(event)));
+        return Ok(());
+    }
     ensure(sim.events[&event].context == Some(sim.streams[&stream].context), INVALID_HANDLE)?;
     let own_capture = sim.streams[&stream].capture.as_ref().map(|member| member.capture);
     if sim.others_capture(event).is_some_and(|capture| Some(capture) != own_capture) {
@@ -115,7 +115,10 @@ pub(crate) fn cuEventRecordWithFlags(
 
 pub(crate) fn cuStreamWaitEvent(sim: &mut Sim, stream: CUstream, event: CUevent, flags: c_uint) -> Status {
     let (stream, event) = (sim.stream_for_work(stream)?, sim.event(event)?);
-    check_flags(sim, stream, flags)?;
+    if wants_node(sim, stream, flags)? {
+        sim.capture_node(stream, Node::new(Action::WaitEvent(event)));
+        return Ok(());
+    }
     let event = &sim.events[&event];
     let work = event.shared.as_ref().map_or(Work::Nothing, |shared| Work::Await(Mark::latest(shared)));
     let ticket = match event.last.clone() {

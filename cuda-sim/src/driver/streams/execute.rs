@@ -5,6 +5,7 @@ use std::time::Instant;
 
 use cuda_ptx::{Launch, Memory, Region, Texels, Texture};
 
+use crate::driver::objects::branch::Branch;
 use crate::driver::objects::launch::KernelRun;
 use crate::driver::objects::routine::{Memory as RoutineMemory, Routine};
 use crate::driver::objects::work::Work;
@@ -30,8 +31,28 @@ impl State {
             Work::Stamp(time) => _ = time.set(Instant::now()),
             Work::Scramble(storage) => storage.scramble(),
             Work::Settle(storage) => storage.set_hazard(None),
-            Work::Nothing | Work::Routine(_) | Work::Host(_) | Work::Await(_) => {}
+            Work::Branch(branch) => self.fault = self.take_branch(&branch, observers).err(),
+            Work::Nothing | Work::Routine(_) | Work::Host(_) | Work::Await(_) | Work::AwaitValue(_) => {}
         }
+    }
+
+    fn take_branch(&mut self, branch: &Branch, observers: &Observers) -> Status {
+        const MAX_ROUNDS: usize = 1_000_000;
+        for _ in 0..=MAX_ROUNDS {
+            let Some(body) = branch.chosen()? else { return Ok(()) };
+            for work in body {
+                match work {
+                    Work::Routine(routine) => routine.run(self, observers)?,
+                    _ => self.execute(work.clone(), observers),
+                }
+                self.healthy()?;
+            }
+            if !branch.repeats() {
+                return Ok(());
+            }
+        }
+        say(format_args!("a graph's WHILE node has run more than {MAX_ROUNDS} times"));
+        Err(LAUNCH_TIMEOUT)
     }
 }
 

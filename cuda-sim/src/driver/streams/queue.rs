@@ -36,10 +36,6 @@ impl State {
         Ticket { stream, count: queue.done + queue.operations.len() as u64 }
     }
 
-    fn reached(&self, ticket: Ticket) -> bool {
-        self.streams.get(&ticket.stream).is_none_or(|stream| stream.queue.done >= ticket.count)
-    }
-
     /// What new work on a stream waits for because of the legacy stream's rules.
     fn implicit_dependencies(&self, handle: Handle) -> Vec<Ticket> {
         let stream = &self.streams[&handle];
@@ -115,6 +111,13 @@ impl State {
                 return false;
             }
             Work::Await(mark) if self.fault.is_none() && !mark.request() => return false,
+            Work::AwaitValue(wait) if self.fault.is_none() => match wait.check() {
+                Err(NOT_READY) => {
+                    self.hurry_all();
+                    return false;
+                }
+                outcome => self.fault = outcome.err(),
+            },
             Work::Routine(routine) if self.fault.is_none() => match routine.run(self, observers) {
                 Err(NOT_READY) => return false,
                 outcome => self.fault = outcome.err(),
@@ -177,6 +180,20 @@ impl State {
         }
     }
 
+    /// Makes all queued work due, since any of it may write the value that a stream waits for.
+    fn hurry_all(&mut self) {
+        let busy = self.contexts.values().flat_map(|context| &context.busy);
+        for end in busy.map(|&stream| self.tail(stream)).collect::<Vec<_>>() {
+            if !self.unattended.hurried.contains(&end) {
+                self.unattended.hurried.push(end);
+                self.watch(end, Due::At(Instant::now()));
+            }
+        }
+        let mut hurried = std::mem::take(&mut self.unattended.hurried);
+        hurried.retain(|&end| !self.reached(end));
+        self.unattended.hurried = hurried;
+    }
+
     /// Runs the watched work that is due, and tells whether any is left to watch.
     fn run_what_is_due(&mut self) -> bool {
         let mut watched = std::mem::take(&mut self.unattended.watched);
@@ -191,6 +208,7 @@ impl State {
             Due::WhenWanted(mark) if mark.is_wanted() => !self.advance(*ticket),
             _ => true,
         });
+        watched.append(&mut self.unattended.watched);
         self.unattended.watcher_runs = !watched.is_empty();
         self.unattended.watched = watched;
         self.unattended.watcher_runs

@@ -207,7 +207,7 @@ pub(crate) fn host_work(function: CUhostFn, data: u64) -> Status<Work> {
     let function = function.ok_or(INVALID_VALUE)?;
     // SAFETY: the program asked for this call.
     let call = Arc::new(move |_| unsafe { function(data as *mut c_void) });
-    Ok(Work::Host(HostFunction { call, runs_after_fault: false }))
+    Ok(Work::Host(HostFunction { call, runs_after_fault: false, given: (Some(function), data) }))
 }
 
 pub(crate) fn cuStreamAddCallback(
@@ -223,5 +223,5 @@ pub(crate) fn cuStreamAddCallback(
     sim.refuse_if_capturing(stream)?;
     // SAFETY: the program asked for this call.
     let call = Arc::new(move |status| unsafe { callback(given.raw(), status, data as *mut c_void) });
-    sim.submit(stream, Work::Host(HostFunction { call, runs_after_fault: true }))
+    sim.submit(stream, Work::Host(HostFunction { call, runs_after_fault: true, given: (None, data) }))
 }
