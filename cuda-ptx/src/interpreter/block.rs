@@ -5,6 +5,7 @@ use super::code::{Barrier, Operation, Register, Step};
 use super::execute::Group;
 use super::grid::Grid;
 use super::memory::{GROUP_SCRATCH_BYTES, UNINITIALISED};
+use super::row::with_wide_vectors;
 use super::warp::{LANES, Lanes, Warp};
 use super::{Fault, FaultKind, Outcome, Stop, collective};
 
@@ -23,6 +24,10 @@ pub(super) struct Block {
     pub warps: Vec<Warp>,
     pub state: BlockState,
     barriers: [Arrivals; BARRIERS],
+    /// One bit for each barrier that some warps have reached.
+    pending: u32,
+    /// How many warps have threads that have not exited.
+    live_warps: u32,
 }
 
 /// What the warps of a block share.
@@ -53,8 +58,9 @@ struct Arrivals {
 }
 
 /// The kind and the result register of the barrier that a waiting thread is at, if it is at one.
+#[inline(always)]
 fn barrier_at(steps: &[Step], warp: &Warp, lane: usize) -> Option<(Barrier, Register)> {
-    match steps[warp.threads[lane].step].operation {
+    match steps[warp.steps.0[lane]].operation {
         Operation::Barrier { kind, result, .. } => Some((kind, result)),
         _ => None,
     }
@@ -68,6 +74,8 @@ impl Block {
             warps: (0..warps).map(|index| Warp::new(index, shape)).collect(),
             state: BlockState { rank, group_scratch: vec![0; GROUP_SCRATCH_BYTES], ..BlockState::default() },
             barriers: Default::default(),
+            pending: 0,
+            live_warps: 0,
         }
     }
 
@@ -75,7 +83,7 @@ impl Block {
     pub fn start(&mut self, grid: &Grid<'_>, index: u64, position: [u32; 3]) {
         (self.state.index, self.state.position) = (index, position);
         self.state.group_scratch.fill(UNINITIALISED);
-        self.barriers = Default::default();
+        (self.barriers, self.pending, self.live_warps) = (Default::default(), 0, self.warps.len() as u32);
         self.warps.iter_mut().for_each(|warp| warp.start(grid.kernel.routine));
     }
 
@@ -84,10 +92,18 @@ impl Block {
         let threads = self.warps.iter().flat_map(|warp| &warp.threads);
         let threads: usize = threads.map(|thread| size_of_val(thread) + thread.stack.len()).sum();
         let registers: usize = self.warps.iter().map(|warp| size_of_val(&warp.registers[..])).sum();
-        size_of::<Self>() + threads + registers
+        size_of::<Self>() + size_of_val(&self.warps[..]) + threads + registers
     }
 
     pub fn run(&mut self, grid: &mut Grid<'_>, cluster: &mut [Member]) -> Result<Turn, Fault> {
+        with_wide_vectors(
+            #[inline(always)]
+            || self.run_warps(grid, cluster),
+        )
+    }
+
+    #[inline(always)]
+    fn run_warps(&mut self, grid: &mut Grid<'_>, cluster: &mut [Member]) -> Result<Turn, Fault> {
         let steps = &grid.launch.program.steps[..];
         loop {
             let (mut rested, mut released) = (false, false);
@@ -97,7 +113,7 @@ impl Block {
                 rested |= std::mem::take(&mut self.warps[index].resting) != Lanes(0);
                 released |= self.open_barriers(steps) || passed;
             }
-            if self.warps.iter().all(|warp| warp.live == Lanes(0)) {
+            if self.live_warps == 0 {
                 return Ok(Turn::Finished);
             }
             if rested || !released {
@@ -116,22 +132,26 @@ impl Block {
 
     /// Runs a warp until each of its threads waits, rests or has exited. Tells whether it passed a barrier that it
     /// only had to arrive at.
+    #[inline(always)]
     fn run_warp(&mut self, grid: &mut Grid<'_>, cluster: &mut [Member], index: usize) -> Outcome<bool> {
         let steps = &grid.launch.program.steps[..];
         let warp = &mut self.warps[index];
         while let Some(choice) = warp.choose(steps) {
             Group::new(grid, cluster, &mut self.state, warp, choice.lanes).run(choice.meeting)?;
             collective::complete(steps, warp);
+            self.live_warps -= (warp.live.0 == 0) as u32;
         }
-        let (all_wait, mut lanes) = (warp.waiting == warp.live, warp.live);
-        if warp.arrived || lanes == Lanes(0) || !all_wait {
+        if warp.arrived || warp.live.0 == 0 || warp.waiting.0 != warp.live.0 {
             return Ok(false);
         }
-        let first = lanes.first();
-        let [barrier, threads, ..] = warp.threads[first].offered.map(|operand| operand as u32);
-        if !lanes.all(|lane| {
-            barrier_at(steps, warp, lane).is_some() && warp.threads[lane].offered[0] as u32 == barrier
-        }) {
+        let (first, mut unseen) = (warp.live.first(), warp.live);
+        while let Some(group) = warp.take_group(&mut unseen) {
+            if barrier_at(steps, warp, group.first()).is_none() {
+                return Ok(false);
+            }
+        }
+        let (barrier, threads) = (warp.offered[0][first] as u32, warp.offered[1][first] as u32);
+        if !warp.offered[0].all_hold(warp.live, barrier) {
             return Ok(false);
         }
         let Some(arrivals) = self.barriers.get_mut(barrier as usize).filter(|_| threads % LANES as u32 == 0)
@@ -140,10 +160,11 @@ impl Block {
                 format!("barrier {barrier} for {threads} threads: there are {BARRIERS}, for whole warps");
             return Err(Stop::new(FaultKind::Unsupported, first, cause));
         };
+        self.pending |= 1 << barrier;
         arrivals.expected = threads / LANES as u32;
         arrivals.warps += 1;
         arrivals.threads += warp.live.0.count_ones();
-        arrivals.votes += warp.live.with(|lane| warp.threads[lane].offered[2] & 1 == 1).0.count_ones();
+        arrivals.votes += warp.offered[2].truths(warp.live).0.count_ones();
         let passes = matches!(barrier_at(steps, warp, first), Some((Barrier::Arrive, _)));
         if passes {
             warp.release(warp.live);
@@ -155,27 +176,27 @@ impl Block {
     }
 
     /// Lets the warps go whose barriers are complete, and tells whether there were any.
+    #[inline(always)]
     fn open_barriers(&mut self, steps: &[Step]) -> bool {
         let mut opened = false;
-        for arrivals in &mut self.barriers {
-            if arrivals.warps == 0 {
+        for barrier in Lanes(self.pending) {
+            let arrivals = &mut self.barriers[barrier];
+            if arrivals.warps < if arrivals.expected == 0 { self.live_warps } else { arrivals.expected } {
                 continue;
             }
-            let live = || self.warps.iter().filter(|warp| warp.live != Lanes(0)).count() as u32;
-            if arrivals.warps < if arrivals.expected == 0 { live() } else { arrivals.expected } {
-                continue;
-            }
+            self.pending &= !(1 << barrier);
             let Arrivals { held, threads, votes, .. } = std::mem::take(arrivals);
             for index in Lanes(held) {
                 let warp = &mut self.warps[index];
-                for lane in warp.live {
-                    let (result, value) = match barrier_at(steps, warp, lane) {
+                let mut unseen = warp.live;
+                while let Some(group) = warp.take_group(&mut unseen) {
+                    let (result, value) = match barrier_at(steps, warp, group.first()) {
                         Some((Barrier::Count, result)) => (result, votes.into()),
                         Some((Barrier::All, result)) => (result, (votes == threads).into()),
                         Some((Barrier::Any, result)) => (result, (votes != 0).into()),
                         _ => continue,
                     };
-                    *warp.register(lane, result) = value;
+                    warp.registers[warp.bases[group.first()] + result as usize].set(group, value);
                 }
                 warp.release(warp.live);
                 (warp.arrived, opened) = (false, true);
@@ -194,7 +215,7 @@ impl Block {
             grid.kernel.name,
             triple(self.state.position),
             triple(thread.position),
-            program.describe(program.steps[thread.step].position),
+            program.describe(program.steps[self.warps[warp].steps[stop.lane]].position),
             function.unwrap_or_default(),
             stop.cause
         );

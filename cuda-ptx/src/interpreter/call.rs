@@ -5,7 +5,7 @@ use std::ops::Range;
 use super::code::{Body, Builtin, Call, FRAME, Function, Operation, Place, Routine, Source};
 use super::execute::{Flow, Group};
 use super::memory::UNINITIALISED;
-use super::warp::{Caller, LANES, Lanes};
+use super::warp::{Caller, Lanes};
 use super::{FaultKind, Launch, Outcome, Stop};
 use crate::ptx::syntax::function_index;
 
@@ -65,7 +65,7 @@ impl Group<'_, '_> {
         }
         let frame = self.grow_stack(lane, routine.frame_bytes, routine.frame_alignment)?;
         self.warp.ensure_rows(base + routine.registers);
-        self.warp.registers[(base + FRAME as usize) * LANES + lane] = frame;
+        self.warp.registers[base + FRAME as usize][lane] = frame;
         let function = &self.grid.launch.program.functions[callee];
         for (&argument, &parameter) in call.arguments.iter().zip(&function.parameters) {
             self.transfer(lane, (argument, caller.base), (parameter, base))?;
@@ -76,11 +76,10 @@ impl Group<'_, '_> {
                 // There are none, so reading one faults.
                 _ => MAX_STACK_BYTES,
             };
-            self.warp.registers[(base + rest as usize) * LANES + lane] = address as u64;
+            self.warp.registers[base + rest as usize][lane] = address as u64;
         }
-        let thread = &mut self.warp.threads[lane];
-        thread.callers.push(caller);
-        (thread.step, thread.base) = (routine.entry, base);
+        self.warp.threads[lane].callers.push(caller);
+        (self.warp.steps[lane], self.warp.bases[lane]) = (routine.entry, base);
         Ok(())
     }
 
@@ -97,9 +96,8 @@ impl Group<'_, '_> {
                     self.transfer(lane, (result, self.base), (wanted, caller.base))?;
                 }
             }
-            let thread = &mut self.warp.threads[lane];
-            thread.stack.truncate(caller.stack_bytes);
-            (thread.step, thread.base) = (caller.step + 1, caller.base);
+            self.warp.threads[lane].stack.truncate(caller.stack_bytes);
+            (self.warp.steps[lane], self.warp.bases[lane]) = (caller.step + 1, caller.base);
         }
         Ok(Flow::Left)
     }
@@ -117,7 +115,7 @@ impl Group<'_, '_> {
 
     /// Where a `.param` variable of the frame at row `base` lies in the thread's local memory.
     fn in_stack(&self, lane: usize, base: usize, offset: usize, size: usize) -> Outcome<Range<usize>> {
-        let start = self.warp.registers[(base + FRAME as usize) * LANES + lane] as usize + offset;
+        let start = self.warp.registers[base + FRAME as usize][lane] as usize + offset;
         if start + size > self.warp.threads[lane].stack.len() {
             return Err(Stop::new(
                 FaultKind::IllegalAddress,
@@ -144,9 +142,7 @@ impl Group<'_, '_> {
 
     fn fetch(&mut self, lane: usize, (place, base): (Place, usize)) -> Outcome<u64> {
         Ok(match place {
-            Place::Value(Source::Register(register)) => {
-                self.warp.registers[(base + register as usize) * LANES + lane]
-            }
+            Place::Value(Source::Register(register)) => self.warp.registers[base + register as usize][lane],
             Place::Value(source) => self.read(source, lane),
             Place::Frame { offset, size } => {
                 let bytes = &self.warp.threads[lane].stack[self.in_stack(lane, base, offset, size.min(8))?];
@@ -158,7 +154,7 @@ impl Group<'_, '_> {
     fn deliver(&mut self, lane: usize, (place, base): (Place, usize), value: u64) -> Outcome {
         match place {
             Place::Value(Source::Register(register)) => {
-                self.warp.registers[(base + register as usize) * LANES + lane] = value
+                self.warp.registers[base + register as usize][lane] = value
             }
             Place::Value(_) => {}
             Place::Frame { offset, size } => {
@@ -193,7 +189,7 @@ impl Group<'_, '_> {
         if let Some(&place) = call.results.first() {
             self.deliver(lane, (place, self.base), result)?;
         }
-        self.warp.threads[lane].step = self.step + 1;
+        self.warp.steps[lane] = self.step + 1;
         Ok(())
     }
 

@@ -147,8 +147,7 @@ impl Cluster {
         }
         let steps = &grid.launch.program.steps;
         for warp in self.blocks.iter_mut().flat_map(|block| &mut block.warps) {
-            let waits =
-                |lane: usize| matches!(steps[warp.threads[lane].step].operation, Operation::ClusterWait);
+            let waits = |lane: usize| matches!(steps[warp.steps[lane]].operation, Operation::ClusterWait);
             let held = warp.waiting.with(waits);
             warp.release(held);
             warp.at_cluster = Lanes(0);

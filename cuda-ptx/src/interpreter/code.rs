@@ -1,6 +1,7 @@
 //! The decoded form of a program. One instruction of PTX becomes one step or a few.
 
 use super::collective::Collective;
+use super::row::RowFormula;
 use super::special::Special;
 use super::surface::SurfaceAccess;
 use super::texture::Sample;
@@ -53,6 +54,8 @@ pub(super) enum Operation {
         result: Register,
         sources: [Source; 4],
         formula: Formula,
+        /// The same for whole rows, if the instruction is a common one.
+        vectorised: Option<RowFormula>,
     },
     /// Splits a value into fields of `bits` each, the lowest first.
     Unpack {
@@ -109,6 +112,8 @@ pub(super) enum Operation {
     Exit,
     Trap,
     Sleep,
+    /// `fence` and `membar`.
+    Fence,
     /// `alloca`.
     GrowStack {
         result: Register,
@@ -170,7 +175,7 @@ pub(super) struct Address {
     pub offset: u64,
     /// Cuts the sum to the width of the address.
     pub mask: u64,
-    /// Whether the access may be waiting for another thread: it is atomic, volatile or ordered.
+    /// Whether the access is atomic, volatile or ordered, so that a read may be waiting for another thread.
     pub polls: bool,
 }
 

@@ -1,6 +1,7 @@
 //! The operations that the threads of a warp do together: shuffles, votes, matches and reductions.
 
 use super::code::{Operation, Register, Step};
+use super::row::{Row, for_lanes};
 use super::warp::{LANES, Lanes, Warp};
 use crate::ptx::Type;
 
@@ -58,8 +59,9 @@ impl Reduction {
     }
 }
 
+#[inline(always)]
 fn collective_at(steps: &[Step], warp: &Warp, lane: usize) -> Option<(Collective, [Register; 2])> {
-    match steps[warp.threads[lane].step].operation {
+    match steps[warp.steps.0[lane]].operation {
         Operation::Collective { kind, results, .. } => Some((kind, results)),
         _ => None,
     }
@@ -67,37 +69,56 @@ fn collective_at(steps: &[Step], warp: &Warp, lane: usize) -> Option<(Collective
 
 /// Completes each collective that all of its threads have reached. They may be at different instructions, if those
 /// are of one kind and have one mask.
+#[inline(always)]
 pub(super) fn complete(steps: &[Step], warp: &mut Warp) {
     let mut candidates = warp.waiting;
     while let Some(lane) = candidates.next() {
-        let Some((kind, _)) = collective_at(steps, warp, lane) else { continue };
-        let (step, mask) = (warp.threads[lane].step, warp.threads[lane].offered[3] as u32);
-        let members = Lanes((mask | 1 << lane) & warp.live.0);
-        let joins = |other: usize| {
-            let thread = &warp.threads[other];
-            let same_kind = || collective_at(steps, warp, other).is_some_and(|(theirs, _)| theirs == kind);
-            thread.offered[3] as u32 == mask && (thread.step == step || same_kind())
+        let Some((kind, _)) = collective_at(steps, warp, lane) else {
+            candidates = candidates.without(warp.steps.holding(candidates, warp.steps.0[lane]));
+            continue;
         };
-        if members.0 & !warp.waiting.0 != 0 || members.with(joins) != members {
+        let mask = warp.offered[3][lane] as u32;
+        let members = Lanes((mask | 1 << lane) & warp.live.0);
+        if members.0 & !warp.waiting.0 != 0 || !warp.offered[3].all_hold(members, mask) {
             continue;
         }
-        let common = summary(kind, warp, members);
-        for member in members {
-            let values = result(kind, warp, members, member, common);
-            let registers = collective_at(steps, warp, member).map(|(_, registers)| registers);
-            for (register, value) in registers.into_iter().flatten().zip(values) {
-                *warp.register(member, register) = value;
-            }
+        let elsewhere = members.without(warp.steps.holding(members, warp.steps.0[lane]));
+        if !elsewhere
+            .into_iter()
+            .all(|other| collective_at(steps, warp, other).is_some_and(|(theirs, _)| theirs == kind))
+        {
+            continue;
         }
+        deliver(steps, warp, kind, members);
         warp.release(members);
         candidates.0 &= !members.0;
     }
 }
 
+/// Writes the results of a collective that is complete.
+#[inline(always)]
+fn deliver(steps: &[Step], warp: &mut Warp, kind: Collective, members: Lanes) {
+    let (common, mut unserved) = (summary(kind, warp, members), members);
+    while let Some(group) = warp.take_group(&mut unserved) {
+        let Some((_, [value, predicate])) = collective_at(steps, warp, group.first()) else { continue };
+        let (offered, frame) = (&warp.offered, &mut warp.registers[warp.bases[group.first()]..]);
+        let mut give = |lane: usize, results: [u64; 2]| {
+            [frame[value as usize].0[lane], frame[predicate as usize].0[lane]] = results;
+        };
+        match kind {
+            Collective::Sync => {}
+            Collective::Shuffle(shuffle) => {
+                for_lanes!(lane in group => give(lane, shuffle.result(offered, members, lane)))
+            }
+            _ => for_lanes!(lane in group => give(lane, result(kind, &offered[0], members, lane, common))),
+        }
+    }
+}
+
 /// The part of the result that is the same for all threads.
 fn summary(kind: Collective, warp: &Warp, members: Lanes) -> u64 {
-    let value = |lane: usize| warp.threads[lane].offered[0];
-    let ballot = || members.with(|lane| value(lane) & 1 == 1);
+    let value = |lane: usize| warp.offered[0][lane];
+    let ballot = || warp.offered[0].truths(members);
     match kind {
         Collective::All => (ballot() == members).into(),
         Collective::Any => (ballot() != Lanes(0)).into(),
@@ -111,17 +132,9 @@ fn summary(kind: Collective, warp: &Warp, members: Lanes) -> u64 {
 }
 
 /// The value and the predicate that one thread gets.
-fn result(kind: Collective, warp: &Warp, members: Lanes, lane: usize, summary: u64) -> [u64; 2] {
-    let value = |lane: usize| warp.threads[lane].offered[0];
-    let alike = |ty: Type| members.with(|other| ty.value(value(other)) == ty.value(value(lane)));
+fn result(kind: Collective, values: &Row, members: Lanes, lane: usize, summary: u64) -> [u64; 2] {
+    let alike = |ty: Type| members.with(|other| ty.value(values[other]) == ty.value(values[lane]));
     match kind {
-        Collective::Shuffle(shuffle) => {
-            let [_, distance, bounds, _] = warp.threads[lane].offered;
-            let source = shuffle.source(lane, distance as usize % LANES, bounds as usize);
-            // What a thread outside the operation gives is undefined.
-            let from = source.unwrap_or(lane);
-            [if members.0 >> from & 1 == 1 { value(from) } else { 0 }, source.is_some().into()]
-        }
         Collective::MatchAny(ty) => [alike(ty).0.into(), 0],
         Collective::MatchAll(ty) if alike(ty) == members => [members.0.into(), 1],
         Collective::Elect => [members.first() as u64, (lane == members.first()).into()],
@@ -130,7 +143,20 @@ fn result(kind: Collective, warp: &Warp, members: Lanes, lane: usize, summary: u
 }
 
 impl Shuffle {
+    /// The value and the predicate that one thread gets.
+    #[inline(always)]
+    fn result(self, [values, distances, bounds, _]: &[Row; 4], members: Lanes, lane: usize) -> [u64; 2] {
+        let (from, in_range) =
+            match self.source(lane, distances.0[lane] as usize % LANES, bounds.0[lane] as usize) {
+                Some(source) => (source % LANES, 1),
+                None => (lane, 0),
+            };
+        // What a thread outside the operation gives is undefined.
+        [values.0[from] & members.mask(from), in_range]
+    }
+
     /// The lane that `lane` reads, if it is in range. `bounds` holds the last lane and the mask of the segment.
+    #[inline(always)]
     fn source(self, lane: usize, distance: usize, bounds: usize) -> Option<usize> {
         let segment = (bounds >> 8) % LANES;
         let edge = lane & segment | (bounds % LANES) & !segment;

@@ -1,10 +1,14 @@
 //! Takes the steps of a group of threads.
 
+use std::sync::atomic::{Ordering, fence};
+
 use super::block::BlockState;
 use super::cluster::Member;
 use super::code::{Formula, Operation, Register, Source};
 use super::grid::Grid;
-use super::warp::{LANES, Lanes, Warp};
+use super::host::whole_vectors;
+use super::row::{LANES, Lanes, Row, RowFormula};
+use super::warp::Warp;
 use super::{FaultKind, Outcome, Stop};
 
 /// The steps that an operation costs besides one for each thread, so that the limit is about the same time
@@ -30,18 +34,33 @@ pub(super) struct Group<'a, 'l> {
     pub base: usize,
 }
 
-/// Where in the warp's registers each lane finds an operand.
-#[derive(Clone, Copy)]
-pub(super) struct Column {
-    start: usize,
-    /// 0 where all lanes share one value.
-    stride: usize,
+/// Rows for the use of one step.
+#[derive(Default)]
+pub(super) struct Scratch {
+    pub operands: [Row; 3],
+    pub result: Row,
 }
 
-impl Column {
-    #[inline(always)]
-    pub fn at(self, lane: usize) -> usize {
-        self.start + lane * self.stride
+/// The row of a [resolved](Group::resolved) operand. That of a constant is made in `spare`.
+#[inline(always)]
+pub(super) fn operand<'r>(frame: &'r [Row], source: Source, spare: &'r mut Row) -> &'r Row {
+    match source {
+        Source::Register(register) => &frame[register as usize],
+        Source::Constant(value @ 1..) => {
+            spare.0 = [value; LANES];
+            spare
+        }
+        _ => &Row::ZERO,
+    }
+}
+
+/// One lane of a [resolved](Group::resolved) operand.
+#[inline(always)]
+fn value(frame: &[Row], source: Source, lane: usize) -> u64 {
+    match source {
+        Source::Register(register) => frame[register as usize].0[lane],
+        Source::Constant(value) => value,
+        _ => 0,
     }
 }
 
@@ -54,6 +73,7 @@ pub(super) enum Flow {
 }
 
 impl<'a, 'l> Group<'a, 'l> {
+    #[inline(always)]
     pub fn new(
         grid: &'a mut Grid<'l>,
         cluster: &'a mut [Member],
@@ -61,11 +81,19 @@ impl<'a, 'l> Group<'a, 'l> {
         warp: &'a mut Warp,
         lanes: Lanes,
     ) -> Self {
-        let leader = &warp.threads[lanes.first()];
-        Self { step: leader.step, base: leader.base, grid, cluster, block, warp, lanes }
+        Self {
+            step: warp.steps.0[lanes.first()],
+            base: warp.bases.0[lanes.first()],
+            grid,
+            cluster,
+            block,
+            warp,
+            lanes,
+        }
     }
 
     /// Runs until the group parts, waits, changes function or reaches the rank `meeting`.
+    #[inline(always)]
     pub fn run(mut self, meeting: usize) -> Outcome {
         let steps = &self.grid.launch.program.steps[..];
         let cost = STEP_OVERHEAD + u64::from(self.lanes.0.count_ones());
@@ -79,11 +107,10 @@ impl<'a, 'l> Group<'a, 'l> {
                 None => self.lanes,
             };
             self.grid.steps += cost;
-            let flow = match active {
-                _ if self.grid.steps > self.grid.deadline => Err(self.out_of_steps()),
-                Lanes(0) => Ok(Flow::Next),
-                _ => self.execute(&step.operation, active),
-            };
+            if self.grid.steps > self.grid.deadline {
+                self.pass_deadline()?;
+            }
+            let flow = if active.0 == 0 { Ok(Flow::Next) } else { self.execute(&step.operation, active) };
             match flow {
                 Ok(Flow::Next) => self.step += 1,
                 Ok(Flow::Jump(target)) if !self.rests(active, target) && active.0 == self.lanes.0 => {
@@ -97,7 +124,7 @@ impl<'a, 'l> Group<'a, 'l> {
                     return Ok(());
                 }
                 Err(stop) => {
-                    self.warp.threads[stop.lane].step = self.step;
+                    self.warp.steps[stop.lane] = self.step;
                     return Err(stop);
                 }
             }
@@ -106,27 +133,21 @@ impl<'a, 'l> Group<'a, 'l> {
         Ok(())
     }
 
-    fn out_of_steps(&self) -> Box<Stop> {
-        let limit = self.grid.launch.step_limit;
-        let cause =
-            format!("no block finished within the step limit of {limit}; CUDA_SIM_STEP_LIMIT sets another");
-        Stop::new(FaultKind::StepLimit, self.lanes.first(), cause)
+    #[cold]
+    fn pass_deadline(&mut self) -> Outcome {
+        self.place(self.lanes, self.step);
+        self.grid.pass_deadline().map_err(|cause| Stop::new(FaultKind::StepLimit, self.lanes.first(), cause))
     }
 
+    #[inline(always)]
     fn lanes_where(&self, predicate: Register, wanted: bool) -> Lanes {
-        let (row, registers) = (self.row(predicate), &self.warp.registers[..]);
-        let mut set = 0;
-        for lane in self.lanes {
-            set |= (registers[row + lane] as u32 & 1) << lane;
-        }
-        Lanes(if wanted { set } else { self.lanes.0 & !set })
+        let set = self.warp.registers[self.base + predicate as usize].truths(self.lanes);
+        if wanted { set } else { self.lanes.without(set) }
     }
 
+    #[inline(always)]
     pub fn place(&mut self, lanes: Lanes, step: usize) {
-        let threads = &mut self.warp.threads[..];
-        for lane in lanes {
-            threads[lane].step = step;
-        }
+        self.warp.steps.set(lanes, step);
     }
 
     /// Sets threads aside that go back once too often, and tells whether it did.
@@ -145,54 +166,94 @@ impl<'a, 'l> Group<'a, 'l> {
         rests
     }
 
-    /// The index of a register's value for lane 0.
+    /// Turns the address of a variable into a constant.
     #[inline(always)]
-    pub fn row(&self, register: Register) -> usize {
-        (self.base + register as usize) * LANES
+    pub fn resolved(&self, source: Source) -> Source {
+        match source {
+            Source::Variable(index) => Source::Constant(self.grid.launch.variables[index]),
+            Source::Shared(index) => Source::Constant(self.shared_address(index)),
+            _ => source,
+        }
     }
 
-    /// Finds an operand. One that is no register is put in `slot`, which differs for each operand of a step.
-    #[inline(always)]
-    pub fn column(&mut self, source: Source, slot: usize) -> Column {
-        self.warp.registers[slot] = match source {
-            Source::Register(register) => return Column { start: self.row(register), stride: 1 },
-            Source::Constant(value) => value,
-            Source::Variable(index) => self.grid.launch.variables[index],
-            Source::Shared(index) => {
-                let addresses = self.grid.launch.program.shared_addresses(self.grid.kernel);
-                addresses.binary_search_by_key(&index, |entry| entry.0).map_or(0, |at| addresses[at].1)
-            }
-        };
-        Column { start: slot, stride: 0 }
+    fn shared_address(&self, variable: usize) -> u64 {
+        let addresses = self.grid.launch.program.shared_addresses(self.grid.kernel);
+        addresses.binary_search_by_key(&variable, |entry| entry.0).map_or(0, |at| addresses[at].1)
     }
 
     /// One operand of one thread.
-    pub fn read(&mut self, source: Source, lane: usize) -> u64 {
-        let column = self.column(source, LANES - 1);
-        self.warp.registers[column.at(lane)]
+    #[inline(always)]
+    pub fn read(&self, source: Source, lane: usize) -> u64 {
+        match self.resolved(source) {
+            Source::Register(register) => self.warp.registers[self.base + register as usize].0[lane],
+            constant => value(&[], constant, lane),
+        }
     }
 
     #[inline(always)]
     pub fn write(&mut self, register: Register, lane: usize, value: u64) {
-        let row = self.row(register);
-        self.warp.registers[row + lane] = value;
+        self.warp.registers[self.base + register as usize].0[lane] = value;
     }
 
+    /// Takes a step. The common ones are here, where they are compiled for wide vectors too.
+    #[inline(always)]
     fn execute(&mut self, operation: &Operation, lanes: Lanes) -> Outcome<Flow> {
         match *operation {
-            Operation::Compute { result, ref sources, ref formula } => {
-                self.compute(lanes, result, sources, formula)
-            }
-            Operation::Unpack { ref results, source, bits } => self.unpack(lanes, results, source, bits),
-            Operation::Special { result, special } => {
-                for lane in lanes {
-                    self.write(result, lane, self.special(special, lane));
+            Operation::Compute { result, ref sources, ref formula, ref vectorised } => {
+                let rest = match vectorised {
+                    Some(formula) if !lanes.are_few() => self.compute_row(lanes, result, sources, formula),
+                    _ => lanes,
+                };
+                if rest.0 != 0 {
+                    self.compute(rest, result, sources, formula);
                 }
             }
-            Operation::Load { ref results, ref address, ty } => self.load(lanes, results, address, ty)?,
-            Operation::Store { ref address, ref values, bytes } => {
-                self.store(lanes, address, values, bytes)?
+            Operation::Special { result, special } => self.read_special(lanes, result, special),
+            Operation::Load { ref results, ref address, ty } => {
+                let _whole = if address.polls && results.len() > 1 { Some(whole_vectors()) } else { None };
+                let quick =
+                    if self.accesses_rows(lanes) { self.load_row(lanes, results, address, ty) } else { None };
+                let space =
+                    if let Some(space) = quick { space } else { self.load(lanes, results, address, ty)? };
+                self.note(space, address.polls, false);
             }
+            Operation::Store { ref address, ref values, bytes } => {
+                let _whole = if address.polls && values.len() > 1 { Some(whole_vectors()) } else { None };
+                let quick = if self.accesses_rows(lanes) {
+                    self.store_row(lanes, address, values, bytes)
+                } else {
+                    None
+                };
+                let space =
+                    if let Some(space) = quick { space } else { self.store(lanes, address, values, bytes)? };
+                self.note(space, false, true);
+            }
+            Operation::Branch { target } => return Ok(Flow::Jump(target)),
+            Operation::Return if self.base != 0 => return self.leave(lanes),
+            Operation::Return | Operation::Exit => {
+                self.warp.live.0 &= !lanes.0;
+                return Ok(Flow::Left);
+            }
+            Operation::Collective { ref sources, .. } | Operation::Barrier { ref sources, .. } => {
+                self.wait(lanes, sources);
+                return Ok(Flow::Left);
+            }
+            _ => return self.execute_by_lane(operation, lanes),
+        }
+        Ok(Flow::Next)
+    }
+
+    /// Whether a load or a store should try the [quick way](super::gather).
+    #[inline(always)]
+    fn accesses_rows(&self, lanes: Lanes) -> bool {
+        !lanes.are_few()
+    }
+
+    /// Takes one of the steps that [`execute`](Self::execute) leaves.
+    #[inline(never)]
+    fn execute_by_lane(&mut self, operation: &Operation, lanes: Lanes) -> Outcome<Flow> {
+        match *operation {
+            Operation::Unpack { ref results, source, bits } => self.unpack(lanes, results, source, bits),
             Operation::Atomic { result, ref address, bytes, sources, ref formula } => {
                 for lane in lanes {
                     let old = self.atomic(lane, address, bytes, sources, formula)?;
@@ -210,14 +271,8 @@ impl<'a, 'l> Group<'a, 'l> {
                     self.write(result, lane, self.is_constant(address).into());
                 }
             }
-            Operation::Branch { target } => return Ok(Flow::Jump(target)),
             Operation::BranchTable { index, ref targets } => return self.branch_table(lanes, index, targets),
             Operation::Call(ref call) => return self.call(lanes, call),
-            Operation::Return => return self.leave(lanes),
-            Operation::Exit => {
-                self.warp.live.0 &= !lanes.0;
-                return Ok(Flow::Left);
-            }
             Operation::Trap => return Err(Stop::new(FaultKind::Trap, lanes.first(), "trap")),
             Operation::Sleep => {
                 self.grid.idle_time = self.grid.idle_time.wrapping_add(SLEEP_TIME);
@@ -236,10 +291,7 @@ impl<'a, 'l> Group<'a, 'l> {
                     self.warp.threads[lane].stack.truncate(top as usize);
                 }
             }
-            Operation::Collective { ref sources, .. } | Operation::Barrier { ref sources, .. } => {
-                self.wait(lanes, sources);
-                return Ok(Flow::Left);
-            }
+            Operation::Fence => fence(Ordering::SeqCst),
             Operation::ClusterArrive => self.arrive_at_cluster(lanes)?,
             Operation::ClusterWait => return self.wait_for_cluster(lanes),
             Operation::WaitForEarlierKernel => self.grid.memory.finish_earlier_kernel(),
@@ -247,26 +299,46 @@ impl<'a, 'l> Group<'a, 'l> {
                 let cause = format!("unsupported instruction `{name}`");
                 return Err(Stop::new(FaultKind::Unsupported, lanes.first(), cause));
             }
+            Operation::Compute { .. }
+            | Operation::Special { .. }
+            | Operation::Load { .. }
+            | Operation::Store { .. }
+            | Operation::Branch { .. }
+            | Operation::Return
+            | Operation::Exit
+            | Operation::Collective { .. }
+            | Operation::Barrier { .. } => unreachable!("`execute` takes these"),
         }
         Ok(Flow::Next)
     }
 
+    /// Returns the lanes that are still to be computed.
     #[inline(always)]
-    fn columns(&mut self, sources: &[Source; 4]) -> [Column; 4] {
-        [
-            self.column(sources[0], 0),
-            self.column(sources[1], 1),
-            self.column(sources[2], 2),
-            self.column(sources[3], 3),
-        ]
+    fn compute_row(
+        &mut self,
+        lanes: Lanes,
+        result: Register,
+        sources: &[Source; 4],
+        formula: &RowFormula,
+    ) -> Lanes {
+        let (a, b, c) = (self.resolved(sources[0]), self.resolved(sources[1]), self.resolved(sources[2]));
+        let Scratch { operands: [x, y, z], result: answers } = &mut self.grid.scratch;
+        let frame = &mut self.warp.registers[self.base..];
+        let left = formula(answers, operand(frame, a, x), operand(frame, b, y), operand(frame, c, z));
+        frame[result as usize].copy(lanes.without(left), answers);
+        Lanes(lanes.0 & left.0)
     }
 
-    fn compute(&mut self, lanes: Lanes, result: Register, sources: &[Source; 4], formula: &Formula) {
-        let ([a, b, c, d], result) = (self.columns(sources), self.row(result));
-        let (values, formula) = (&mut self.warp.registers[..], &**formula);
+    fn compute(&mut self, lanes: Lanes, result: Register, &[a, b, c, d]: &[Source; 4], formula: &Formula) {
+        let (a, b, c, d) = (self.resolved(a), self.resolved(b), self.resolved(c), self.resolved(d));
+        let (frame, formula) = (&mut self.warp.registers[self.base..], &**formula);
         for lane in lanes {
-            values[result + lane] =
-                formula(values[a.at(lane)], values[b.at(lane)], values[c.at(lane)], values[d.at(lane)]);
+            frame[result as usize].0[lane] = formula(
+                value(frame, a, lane),
+                value(frame, b, lane),
+                value(frame, c, lane),
+                value(frame, d, lane),
+            );
         }
     }
 
@@ -287,20 +359,24 @@ impl<'a, 'l> Group<'a, 'l> {
                 || Stop::new(FaultKind::IllegalAddress, lane, format_args!("no branch target {index}"));
             let target = *targets.get(index as usize).ok_or_else(missing)?;
             self.rests(Lanes(1 << lane), target);
-            self.warp.threads[lane].step = target;
+            self.warp.steps[lane] = target;
         }
         Ok(Flow::Left)
     }
 
     /// Leaves the threads at this step with their operands, for a barrier or a collective to complete.
+    #[inline(always)]
     fn wait(&mut self, lanes: Lanes, sources: &[Source; 4]) {
-        let [a, b, c, d] = self.columns(sources);
-        let values = &self.warp.registers[..];
-        for lane in lanes {
-            let thread = &mut self.warp.threads[lane];
-            thread.offered = [values[a.at(lane)], values[b.at(lane)], values[c.at(lane)], values[d.at(lane)]];
-            thread.step = self.step;
+        for (index, &source) in sources.iter().enumerate() {
+            let (source, offered) = (self.resolved(source), &mut self.warp.offered[index]);
+            match source {
+                Source::Register(register) => {
+                    offered.copy(lanes, &self.warp.registers[self.base + register as usize])
+                }
+                constant => offered.set(lanes, value(&[], constant, 0)),
+            }
         }
+        self.place(lanes, self.step);
         self.warp.waiting.0 |= lanes.0;
     }
 }

@@ -138,7 +138,11 @@ impl Format {
     }
 
     pub fn narrow(self, value: f64, rounding: Rounding) -> u64 {
-        self.convert(value.to_bits(), Self::DOUBLE, rounding)
+        match (self, rounding) {
+            (Self::DOUBLE, _) if !value.is_nan() => value.to_bits(),
+            (Self::SINGLE, Rounding::NearestEven) if !value.is_nan() => (value as f32).to_bits().into(),
+            _ => self.convert(value.to_bits(), Self::DOUBLE, rounding),
+        }
     }
 
     pub fn convert(self, bits: u64, from: Self, rounding: Rounding) -> u64 {
@@ -298,7 +302,7 @@ mod tests {
                 (double, a / b, &|mode| double.divide(a, b, mode)),
                 (double, a.sqrt(), &|mode| double.square_root(a, mode)),
                 (double, a.to_bits() as f64, &|mode| double.integer(a.to_bits().into(), mode)),
-                (single, x.into(), &|mode| single.narrow(a, mode)),
+                (single, x.into(), &|mode| single.convert(a.to_bits(), double, mode)),
                 (single, x.mul_add(y, z).into(), &|mode| single.fma(x.into(), y.into(), z.into(), mode)),
             ];
             for (index, (format, host, ours)) in cases.into_iter().enumerate() {

@@ -4,6 +4,7 @@ use std::collections::VecDeque;
 use std::sync::atomic::{AtomicU64, Ordering};
 
 use super::cluster::{Cluster, Progress};
+use super::execute::Scratch;
 use super::memory::Regions;
 use super::special::MULTIPROCESSORS;
 use super::{Fault, Kernel, Launch, Memory, printf};
@@ -22,6 +23,7 @@ pub(super) struct Grid<'a> {
     pub kernel: &'a Kernel,
     pub memory: &'a dyn Memory,
     pub regions: Regions<'a>,
+    pub scratch: Scratch,
     /// What the driver gives a cooperative launch. `grid.sync()` counts in its second word.
     pub workspace: [u8; 8],
     /// The parameters, padded for accesses that are wider than the last.
@@ -46,6 +48,7 @@ pub fn launch(launch: &Launch<'_>, memory: &dyn Memory) -> Result<(), Fault> {
         kernel,
         memory,
         regions: Regions::new(memory),
+        scratch: Scratch::default(),
         workspace: [0; 8],
         parameters,
         output: Vec::new(),
@@ -63,6 +66,13 @@ impl Grid<'_> {
     /// The time that kernels read, in cycles and in nanoseconds alike.
     pub fn clock(&self) -> u64 {
         self.idle_time.wrapping_add(self.steps)
+    }
+
+    /// Called when `steps` has passed `deadline`. Gives the cause if the launch must end.
+    #[cold]
+    pub fn pass_deadline(&mut self) -> Result<(), String> {
+        let limit = self.launch.step_limit;
+        Err(format!("no block finished within the step limit of {limit}; CUDA_SIM_STEP_LIMIT sets another"))
     }
 
     /// Runs the clusters in order. One that stalls is put aside, as it may wait for a later one.

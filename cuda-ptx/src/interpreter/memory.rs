@@ -3,10 +3,11 @@
 //! A generic address is a device address, or lies in one of the windows that its top byte selects.
 
 use std::ptr;
-use std::sync::atomic::{AtomicU16, AtomicU32, AtomicU64, Ordering::SeqCst};
 
 use super::code::{Address, Formula, Register, Source, Space};
 use super::execute::Group;
+use super::host::update;
+pub(super) use super::host::{read, write};
 use super::warp::Lanes;
 use super::{FaultKind, Memory, Outcome, Region, Stop, cluster};
 use crate::ptx::Type;
@@ -82,72 +83,11 @@ pub(super) enum Access {
     Atomic,
 }
 
-/// Reads an unsigned number of 1, 2, 4 or 8 bytes.
-///
-/// # Safety
-/// `host` is valid for reads of that many bytes.
-#[inline(always)]
-unsafe fn read(host: *const u8, bytes: usize) -> u64 {
-    // SAFETY: the caller's promise; an array of bytes needs no alignment.
-    unsafe {
-        match bytes {
-            1 => *host as u64,
-            2 => u16::from_le_bytes(*(host as *const [u8; 2])) as u64,
-            4 => u32::from_le_bytes(*(host as *const [u8; 4])) as u64,
-            _ => u64::from_le_bytes(*(host as *const [u8; 8])),
-        }
-    }
-}
-
-/// Writes the low 1, 2, 4 or 8 bytes of a number.
-///
-/// # Safety
-/// `host` is valid for writes of that many bytes.
-#[inline(always)]
-unsafe fn write(host: *mut u8, bytes: usize, value: u64) {
-    // SAFETY: the caller's promise; an array of bytes needs no alignment.
-    unsafe {
-        match bytes {
-            1 => *host = value as u8,
-            2 => *(host as *mut [u8; 2]) = (value as u16).to_le_bytes(),
-            4 => *(host as *mut [u8; 4]) = (value as u32).to_le_bytes(),
-            _ => *(host as *mut [u8; 8]) = value.to_le_bytes(),
-        }
-    }
-}
-
-/// Replaces a number of 2, 4 or 8 bytes and returns the old one. Other processes may share the memory.
-///
-/// # Safety
-/// `host` is valid for reads and writes of that many bytes.
-unsafe fn update(host: *mut u8, bytes: usize, change: impl Fn(u64) -> u64) -> u64 {
-    macro_rules! atomically {
-        ($atomic:ty) => {{
-            let (Ok(old) | Err(old)) = <$atomic>::from_ptr(host.cast())
-                .fetch_update(SeqCst, SeqCst, |old| Some(change(old.into()) as _));
-            old.into()
-        }};
-    }
-    // SAFETY: the caller's promise, and the atomics are used only where `host` is aligned for them.
-    unsafe {
-        match (bytes, host.addr() % bytes) {
-            (2, 0) => atomically!(AtomicU16),
-            (4, 0) => atomically!(AtomicU32),
-            (8, 0) => atomically!(AtomicU64),
-            _ => {
-                let old = read(host, bytes);
-                write(host, bytes, change(old));
-                old
-            }
-        }
-    }
-}
-
 impl Group<'_, '_> {
     /// Checks an access of `size` bytes, a power of two. Returns its true space and a host address that is valid
     /// until the thread's stack or the heap next changes.
     #[inline(always)]
-    fn locate(
+    pub(super) fn locate(
         &mut self,
         lane: usize,
         space: Space,
@@ -172,6 +112,26 @@ impl Group<'_, '_> {
         size: usize,
         access: Access,
     ) -> Outcome<(Space, *mut u8)> {
+        let (space, address, region) = self.resolve(lane, space, address, access)?;
+        let aligned = address & (size as u64 - 1) == 0 || matches!(space, Space::Parameter | Space::Argument);
+        match region.host_address(address, size) {
+            Some(host) if aligned => Ok((space, host)),
+            _ => Err(refusal(lane, space, address, size, access, region, aligned)),
+        }
+    }
+
+    /// The true space of an address, the address within that space, and the only region that may hold it.
+    #[inline(always)]
+    pub(super) fn resolve(
+        &mut self,
+        lane: usize,
+        space: Space,
+        address: u64,
+        access: Access,
+    ) -> Outcome<(Space, u64, Region)> {
+        if matches!(space, Space::Shared) && address < GROUP_SCRATCH {
+            return Ok((space, address, Region::of(SHARED_START, &mut self.cluster[self.block.rank].shared)));
+        }
         let (space, address) = match (space, address & WINDOW_MASK) {
             (Space::Generic, SHARED_WINDOW) => (Space::Cluster, address - SHARED_WINDOW),
             (Space::Generic, LOCAL_WINDOW) => (Space::Local, address - LOCAL_WINDOW),
@@ -203,14 +163,11 @@ impl Group<'_, '_> {
                 _ => self.grid.regions.find(address),
             },
         };
-        let aligned = address & (size as u64 - 1) == 0 || matches!(space, Space::Parameter | Space::Argument);
-        match region.host_address(address, size) {
-            Some(host) if aligned => Ok((space, host)),
-            _ => Err(refusal(lane, space, address, size, access, region, aligned)),
-        }
+        Ok((space, address, region))
     }
 
     /// Notes an access, to tell threads that work from threads that wait for others.
+    #[inline(always)]
     pub(super) fn note(&mut self, space: Space, polled: bool, changed: bool) {
         if changed && matches!(space, Space::Global | Space::Shared) {
             self.warp.polls = 0;
@@ -221,22 +178,23 @@ impl Group<'_, '_> {
         }
     }
 
-    fn address(&mut self, address: &Address, lane: usize) -> u64 {
+    #[inline(always)]
+    pub(super) fn address(&self, address: &Address, lane: usize) -> u64 {
         self.read(address.base, lane).wrapping_add(address.offset) & address.mask
     }
 
+    /// Loads for one thread after another, and returns the true space of the last.
     pub(super) fn load(
         &mut self,
         lanes: Lanes,
         results: &[Register],
         address: &Address,
         ty: Type,
-    ) -> Outcome {
-        let (base, bytes) = (self.column(address.base, 0), ty.bytes());
-        let unused = if ty.is_signed() { 64 - ty.bits } else { 0 };
+    ) -> Outcome<Space> {
+        let (bytes, unused) = (ty.bytes(), if ty.is_signed() { 64 - ty.bits } else { 0 });
         let mut space = address.space;
         for lane in lanes {
-            let at = self.warp.registers[base.at(lane)].wrapping_add(address.offset) & address.mask;
+            let at = self.address(address, lane);
             let host;
             (space, host) = self.locate(lane, address.space, at, bytes * results.len(), Access::Read)?;
             let mut index = 0;
@@ -247,31 +205,30 @@ impl Group<'_, '_> {
                 index += 1;
             }
         }
-        self.note(space, address.polls, false);
-        Ok(())
+        Ok(space)
     }
 
+    /// Stores for one thread after another, and returns the true space of the last.
     pub(super) fn store(
         &mut self,
         lanes: Lanes,
         address: &Address,
         values: &[Source],
         bytes: usize,
-    ) -> Outcome {
-        let base = self.column(address.base, 0);
+    ) -> Outcome<Space> {
         let mut space = address.space;
-        for (index, &value) in values.iter().enumerate() {
-            let value = self.column(value, 1);
-            for lane in lanes {
-                let at = self.warp.registers[base.at(lane)].wrapping_add(address.offset) & address.mask;
-                let host;
-                (space, host) = self.locate(lane, address.space, at, bytes * values.len(), Access::Write)?;
+        for lane in lanes {
+            let at = self.address(address, lane);
+            let host;
+            (space, host) = self.locate(lane, address.space, at, bytes * values.len(), Access::Write)?;
+            let mut index = 0;
+            while index < values.len() {
                 // SAFETY: `locate` checked the whole vector.
-                unsafe { write(host.add(index * bytes), bytes, self.warp.registers[value.at(lane)]) };
+                unsafe { write(host.add(index * bytes), bytes, self.read(values[index], lane)) };
+                index += 1;
             }
         }
-        self.note(space, false, true);
-        Ok(())
+        Ok(space)
     }
 
     /// Applies an atomic operation for one thread, and returns the old value.
@@ -285,12 +242,11 @@ impl Group<'_, '_> {
     ) -> Outcome<u64> {
         let (at, b, c) = (self.address(address, lane), self.read(b, lane), self.read(c, lane));
         let (space, host) = self.locate(lane, address.space, at, bytes, Access::Atomic)?;
-        let change = |old| formula(old, b, c, (space == Space::Shared).into()) & u64::MAX >> (64 - 8 * bytes);
+        let shared = space == Space::Shared;
         // SAFETY: `locate` checked these bytes.
-        let old = unsafe { update(host, bytes, change) };
-        let changed = change(old) != old;
+        let (old, new) = unsafe { update(host, bytes, !shared, |old| formula(old, b, c, shared.into())) };
         // One poll for the whole group, or a single instruction would use up the warp's patience.
-        self.note(space, lane == self.lanes.first(), changed);
+        self.note(space, lane == self.lanes.first(), new != old);
         Ok(old)
     }
 
@@ -309,23 +265,20 @@ impl Group<'_, '_> {
             let cause = format!("misaligned copy of {bytes} bytes, which is no multiple of {unit}");
             return Err(Stop::new(FaultKind::Misaligned, lane, cause));
         }
-        let mut data = vec![0; unit];
         for start in (0..bytes).step_by(unit) {
+            let (source, target) = (source.wrapping_add(start), target.wrapping_add(start));
             if start + unit as u64 <= present {
-                self.locate(lane, from.space, source.wrapping_add(start), unit, Access::Read)?;
+                self.locate(lane, from.space, source, unit, Access::Read)?;
             }
-            for (at, byte) in (start..).zip(&mut data) {
-                *byte = if at < present {
-                    self.peek(lane, from.space, source.wrapping_add(at), 1)? as u8
-                } else {
-                    0
-                };
+            self.locate(lane, to.space, target, unit, Access::Write)?;
+            // Only the unit in which the source ends has to go byte by byte.
+            let piece = if (start + 1..start + unit as u64).contains(&present) { 1 } else { unit.min(8) };
+            for at in (0..unit as u64).step_by(piece) {
+                let is_present = start + at < present;
+                let value =
+                    if is_present { self.peek(lane, from.space, source.wrapping_add(at), piece)? } else { 0 };
+                self.poke(lane, to.space, target + at, piece, value)?;
             }
-            let (space, host) =
-                self.locate(lane, to.space, target.wrapping_add(start), unit, Access::Write)?;
-            // SAFETY: `locate` checked these bytes, and `data` is ours alone.
-            unsafe { ptr::copy_nonoverlapping(data.as_ptr(), host, unit) };
-            self.note(space, false, true);
             self.grid.steps += unit as u64;
         }
         Ok(())
@@ -342,6 +295,22 @@ impl Group<'_, '_> {
         let (_, host) = self.locate(lane, space, address, bytes, Access::Read)?;
         // SAFETY: `locate` checked these bytes.
         Ok(unsafe { read(host, bytes) })
+    }
+
+    /// Writes the low 1, 2, 4 or 8 bytes of a number for one thread.
+    pub(super) fn poke(
+        &mut self,
+        lane: usize,
+        space: Space,
+        address: u64,
+        bytes: usize,
+        value: u64,
+    ) -> Outcome {
+        let (space, host) = self.locate(lane, space, address, bytes, Access::Write)?;
+        // SAFETY: `locate` checked these bytes.
+        unsafe { write(host, bytes, value) };
+        self.note(space, false, true);
+        Ok(())
     }
 }
 

@@ -2,7 +2,7 @@
 //!
 //! [`Program::parse`] decodes each instruction once into the steps of [`code`]. A launch then runs block after
 //! block, or [`cluster`] after cluster. The threads of a warp that are at the same step take it together, as on a GPU; [`warp`] says how they
-//! part and meet again.
+//! part and meet again. A register is a [`row`] of values, and the common steps work on whole rows.
 
 mod block;
 mod call;
@@ -12,13 +12,16 @@ mod collective;
 mod decode;
 mod execute;
 mod float;
+mod gather;
 mod grid;
 mod heap;
+mod host;
 mod memory;
 mod order;
 mod printf;
 mod program;
 mod reach;
+mod row;
 mod sampler;
 mod special;
 mod surface;

@@ -1,9 +1,10 @@
 //! The special registers.
 
 use super::cluster::position;
+use super::code::Register;
 use super::execute::Group;
 use super::memory::{GRID_WINDOW, GROUP_SCRATCH, SHARED_START};
-use super::warp::LANES;
+use super::row::{LANES, Lanes, for_lanes};
 
 /// The multiprocessors of the simulated device.
 pub(super) const MULTIPROCESSORS: u64 = 132;
@@ -90,7 +91,25 @@ impl Special {
 }
 
 impl Group<'_, '_> {
-    pub(super) fn special(&self, special: Special, lane: usize) -> u64 {
+    #[inline(always)]
+    pub(super) fn read_special(&mut self, lanes: Lanes, result: Register, special: Special) {
+        match special {
+            Special::Thread(axis) => {
+                let (row, threads) =
+                    (&mut self.warp.registers[self.base + result as usize], &self.warp.threads[..]);
+                for_lanes!(lane in lanes => row.0[lane] = threads[lane].position[axis] as u64);
+            }
+            Special::Lane | Special::LaneMask(_) | Special::StackTop => {
+                lanes.for_each(|lane| self.write(result, lane, self.special(special, lane)));
+            }
+            _ => {
+                let value = self.special(special, lanes.first());
+                self.warp.registers[self.base + result as usize].set(lanes, value);
+            }
+        }
+    }
+
+    fn special(&self, special: Special, lane: usize) -> u64 {
         let launch = self.grid.launch;
         match special {
             Special::Thread(axis) => self.warp.threads[lane].position[axis].into(),

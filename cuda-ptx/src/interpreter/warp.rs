@@ -4,54 +4,17 @@
 //! lowest rank, run as one group until they reach the place of others. So threads that part at a branch meet again
 //! after it. A group that seems to wait in a loop for another thread is set aside for a while.
 
-use super::code::{FRAME, Register, Routine, Step};
-
-pub(super) const LANES: usize = 32;
-/// The rows at the start of the registers, for operands that are the same in all threads.
-pub(super) const UNIFORM_ROWS: usize = 1;
-
-/// A set of lanes. Iterating takes them out, the lowest first.
-#[derive(Clone, Copy, Default, PartialEq, Eq)]
-pub(super) struct Lanes(pub u32);
-
-impl Iterator for Lanes {
-    type Item = usize;
-
-    #[inline(always)]
-    fn next(&mut self) -> Option<usize> {
-        if self.0 == 0 {
-            return None;
-        }
-        let lane = self.0.trailing_zeros();
-        self.0 &= self.0 - 1;
-        Some(lane as usize)
-    }
-}
-
-impl Lanes {
-    /// The lowest lane of a set that is not empty.
-    pub fn first(self) -> usize {
-        self.0.trailing_zeros() as usize
-    }
-
-    pub fn with(self, mut keep: impl FnMut(usize) -> bool) -> Self {
-        Self(self.fold(0, |kept, lane| kept | u32::from(keep(lane)) << lane))
-    }
-}
+use super::code::{FRAME, Routine, Step};
+pub(super) use super::row::{LANES, Lanes};
+use super::row::{Row, for_lanes};
 
 #[derive(Default)]
 pub(super) struct Thread {
     /// `threadIdx`.
     pub position: [u32; 3],
-    /// The index of the next step. It is out of date while the thread's group runs.
-    pub step: usize,
-    /// The row of the first register of the current function.
-    pub base: usize,
     pub callers: Vec<Caller>,
     /// Local memory.
     pub stack: Vec<u8>,
-    /// The operands of the barrier or collective that the thread waits at.
-    pub offered: [u64; 4],
 }
 
 /// A call that has yet to return.
@@ -69,8 +32,14 @@ pub(super) struct Warp {
     /// The warp's place in its block.
     pub index: usize,
     pub threads: Vec<Thread>,
-    /// Rows of one value for each lane. Each lane has its own stack of frames in its column.
-    pub registers: Vec<u64>,
+    /// The index of each thread's next step. It is out of date while the thread's group runs.
+    pub steps: Row<usize>,
+    /// For each thread, the row of the first register of its current function. It is 0 in the kernel itself.
+    pub bases: Row<usize>,
+    /// The operands of the barrier or collective that each thread waits at.
+    pub offered: [Row; 4],
+    /// Each lane has its own stack of frames in its column.
+    pub registers: Vec<Row>,
     /// The threads that have not exited.
     pub live: Lanes,
     /// The threads at a barrier or a collective.
@@ -112,53 +81,55 @@ impl Warp {
         self.live = Lanes(u32::MAX >> (LANES - self.threads.len()));
         (self.polls, self.turns) = (0, 0);
         (self.at_cluster, self.owes_cluster_wait) = (Lanes(0), Lanes(0));
-        self.ensure_rows(UNIFORM_ROWS + kernel.registers);
-        for lane in self.live {
-            let thread = &mut self.threads[lane];
-            (thread.step, thread.base) = (kernel.entry, UNIFORM_ROWS);
+        self.ensure_rows(kernel.registers);
+        (self.steps, self.bases) = (Row([kernel.entry; LANES]), Row([0; LANES]));
+        self.registers[FRAME as usize] = Row::ZERO;
+        for thread in &mut self.threads {
             thread.callers.clear();
             thread.stack.resize(kernel.frame_bytes, super::memory::UNINITIALISED);
-            *self.register(lane, FRAME) = 0;
         }
     }
 
     pub fn ensure_rows(&mut self, rows: usize) {
-        if self.registers.len() < rows * LANES {
-            self.registers.resize(rows * LANES, 0);
+        if self.registers.len() < rows {
+            self.registers.resize(rows, Row::ZERO);
         }
-    }
-
-    /// A register of the function that this lane is in.
-    pub fn register(&mut self, lane: usize, register: Register) -> &mut u64 {
-        &mut self.registers[(self.threads[lane].base + register as usize) * LANES + lane]
     }
 
     /// Ends the wait of some threads, which go on with their next step.
+    #[inline(always)]
     pub fn release(&mut self, lanes: Lanes) {
         self.waiting.0 &= !lanes.0;
-        for lane in lanes {
-            self.threads[lane].step += 1;
-        }
+        for_lanes!(lane in lanes => self.steps.0[lane] = self.steps.0[lane].wrapping_add(1));
     }
 
+    /// Takes the first of `lanes` out of them, with all that are at the same step of the same frame.
+    #[inline(always)]
+    pub fn take_group(&self, lanes: &mut Lanes) -> Option<Lanes> {
+        if lanes.0 == 0 {
+            return None;
+        }
+        let first = lanes.first();
+        let group = self.bases.holding(self.steps.holding(*lanes, self.steps.0[first]), self.bases.0[first]);
+        lanes.0 &= !group.0;
+        Some(group)
+    }
+
+    #[inline(always)]
     pub fn choose(&self, steps: &[Step]) -> Option<Choice> {
-        let ready = Lanes(self.live.0 & !self.waiting.0 & !self.resting.0);
-        let (mut base, mut rank) = (0, 0);
-        let mut choice = Choice { lanes: Lanes(0), meeting: usize::MAX };
-        for lane in ready {
-            let thread = &self.threads[lane];
-            let own = steps[thread.step].rank;
-            if thread.base > base || (thread.base == base && own < rank) {
-                choice =
-                    Choice { lanes: Lanes(0), meeting: if thread.base == base { rank } else { usize::MAX } };
-                (base, rank) = (thread.base, own);
-            }
-            if thread.base == base && own == rank {
-                choice.lanes.0 |= 1 << lane;
-            } else if thread.base == base && own < choice.meeting {
-                choice.meeting = own;
+        let mut ready = Lanes(self.live.0 & !self.waiting.0 & !self.resting.0);
+        let place = |lanes: Lanes| (self.bases.0[lanes.first()], steps[self.steps.0[lanes.first()]].rank);
+        let mut choice = Choice { lanes: self.take_group(&mut ready)?, meeting: usize::MAX };
+        while let Some(lanes) = self.take_group(&mut ready) {
+            let ((base, rank), (chosen_base, chosen_rank)) = (place(lanes), place(choice.lanes));
+            if base > chosen_base {
+                choice = Choice { lanes, meeting: usize::MAX };
+            } else if base == chosen_base && rank < chosen_rank {
+                choice = Choice { lanes, meeting: chosen_rank };
+            } else if base == chosen_base && rank < choice.meeting {
+                choice.meeting = rank;
             }
         }
-        (ready.0 != 0).then_some(choice)
+        Some(choice)
     }
 }

@@ -141,13 +141,13 @@ impl<'a> Decoder<'a> {
             return invalid("`.const` memory cannot be written");
         }
         let (space, count, ty) = (self.space(), self.choice(&VECTORS), self.ty(STORABLE)?);
-        self.ordering("weak volatile relaxed release", "wb cg cs wt");
+        let ordered = self.ordering("weak volatile relaxed release", "wb cg cs wt");
         let [to, from] = self.unhinted_operands() else {
             return invalid("an address and a value are needed");
         };
         let values = elements(from, count)?.iter().map(|value| self.fitting_source(value, ty, Fit::OrWider));
         let values = values.collect::<Result<_>>()?;
-        let address = self.address(to, space, false)?;
+        let address = self.address(to, space, ordered)?;
         self.emit(Operation::Store { address, values, bytes: ty.bytes() });
         Ok(())
     }

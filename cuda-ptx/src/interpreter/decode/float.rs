@@ -66,7 +66,13 @@ impl Mode {
     }
 
     pub fn sum(self, a: u64, b: u64) -> u64 {
-        self.finish(self.format.fma(self.value(a), 1.0, self.value(b), self.rounding), &[b, a])
+        let (format, x, y) = (self.format, self.value(a), self.value(b));
+        // The host's sum is rounded to `f64`, which does no harm to a second rounding to the nearest.
+        let sum = match self.rounding {
+            Rounding::NearestEven => format.narrow(x + y, self.rounding),
+            rounding => format.fma(x, 1.0, y, rounding),
+        };
+        self.finish(sum, &[b, a])
     }
 }
 

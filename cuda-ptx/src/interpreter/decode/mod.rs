@@ -14,6 +14,7 @@ mod opcodes;
 mod operands;
 mod synchronise;
 mod texture;
+mod vectorised;
 mod video;
 
 use std::collections::BTreeSet;
@@ -152,7 +153,13 @@ impl<'a> Decoder<'a> {
             None => Ok(()),
         });
         match decoded {
-            Ok(()) => {}
+            Ok(()) => {
+                if let [.., Step { operation: Operation::Compute { vectorised, .. }, .. }] =
+                    &mut self.steps[start..]
+                {
+                    *vectorised = vectorised::formula(self.instruction);
+                }
+            }
             Err(Refusal::Unsupported) => {
                 self.steps.truncate(start);
                 self.emit(Operation::Unsupported(self.instruction.name()));

@@ -91,9 +91,13 @@ impl Decoder<'_> {
             "elect" => self.elect(),
             "activemask" => self.active_mask(),
 
-            // Every access takes effect at once and in order, so fences and hints have nothing to do.
-            "membar" | "fence" | "prefetch" | "prefetchu" | "applypriority" | "discard" | "createpolicy"
-            | "pmevent" => {
+            "membar" | "fence" => {
+                self.modifiers.clear();
+                self.emit(Operation::Fence);
+                Ok(())
+            }
+            // There are no caches, so hints have nothing to do.
+            "prefetch" | "prefetchu" | "applypriority" | "discard" | "createpolicy" | "pmevent" => {
                 self.modifiers.clear();
                 Ok(())
             }

@@ -184,7 +184,7 @@ impl<'a> Decoder<'a> {
     }
 
     pub(super) fn emit_formula(&mut self, result: Register, given: &[Source], formula: Formula) {
-        self.emit(Operation::Compute { result, sources: padded(given), formula });
+        self.emit(Operation::Compute { result, sources: padded(given), formula, vectorised: None });
     }
 
     /// Computes a value into a temporary.

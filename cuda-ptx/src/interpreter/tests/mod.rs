@@ -4,6 +4,7 @@ mod clusters;
 mod faults;
 mod loading;
 mod mutation;
+mod rows;
 mod scale;
 
 use super::{Fault, Launch, Memory, Program, Region, launch};
