@@ -1,4 +1,4 @@
-//! One allocation that the device addresses: where it comes from, and how it goes back.
+//! One allocation that the device addresses: what backs it, and how it goes back.
 
 use std::mem;
 use std::sync::atomic::{AtomicBool, Ordering};
@@ -6,17 +6,14 @@ use std::sync::{Arc, Mutex, Weak};
 
 use cuda_sys::driver::CUdeviceptr;
 
-use super::free_list::{self, FreeList};
 use super::pool::Pool;
 use super::pooled;
-use super::reserves::Reserves;
 use crate::cleanup::{Owned, Release, Resource, Retained, first_error, sole_owner};
 use crate::context::Context;
 use crate::device::{Device, Reservation};
-use crate::error::{Bytes, ErrorKind, Result};
-use crate::ffi::fetch;
+use crate::error::{ErrorKind, Result};
 use crate::process::lock;
-use crate::stream::{Access, History, Service, Stream, Support, Timeline, Tracked};
+use crate::stream::{Access, History, Service, Support, Timeline, Tracked};
 use crate::{checked, os};
 
 pub(crate) type Memory = Arc<Owned<Allocation>>;
@@ -32,7 +29,6 @@ pub(crate) struct Allocation {
     pub(crate) context: Context,
 }
 
-pub(super) type Fill<'a> = &'a dyn Fn(CUdeviceptr) -> Result<()>;
 type Free = unsafe fn(CUdeviceptr) -> Result<()>;
 
 pub(crate) enum Backing {
@@ -54,6 +50,13 @@ pub(crate) enum Backing {
     Growing(#[expect(dead_code, reason = "it is held, not read")] Retained, Arc<Mutex<Vec<Device>>>),
 }
 
+/// Names one stream's free list. The stream's handle closes it as it goes.
+#[derive(Clone, Default)]
+pub(crate) struct FreeList {
+    /// Set before the blocks are locked to empty the list, so that none is added afterwards.
+    pub(super) is_closed: Arc<AtomicBool>,
+}
+
 impl Backing {
     pub(crate) const PLAIN: Self = Self::Plain(checked::cuMemFree_v2);
 }
@@ -67,65 +70,6 @@ impl Tracked for Owned<Allocation> {
     fn is_open_to(&self, device: Device) -> bool {
         matches!(&self.backing, Backing::Growing(_, allowed) if lock(allowed).contains(&device))
     }
-}
-
-/// The context must be current.
-pub(super) fn allocate_linear(bytes: usize) -> Result<CUdeviceptr> {
-    // SAFETY: the out-pointer is valid.
-    fetch(|address| unsafe { checked::cuMemAlloc_v2(address, bytes) })
-}
-
-/// Allocates `bytes` of device memory that is no [`Allocation`], as [`Allocation::plain`] would. They count against
-/// the memory limit until the reservation drops. The context must be current.
-pub(crate) fn allocate_plain<T>(
-    context: &Context,
-    bytes: usize,
-    allocate: impl FnMut() -> Result<T>,
-) -> Result<(T, Reservation)> {
-    prepare_for_plain(context)?;
-    within_limit(context, bytes, allocate)
-}
-
-fn prepare_for_plain(context: &Context) -> Result<()> {
-    // Otherwise a program that drops such memory only in callbacks would pile it up.
-    context.release_all();
-    if context.device().memory_limit().is_some() {
-        // What the pool keeps counts as held.
-        Reserves::of(context).trim(context)?;
-    }
-    Ok(())
-}
-
-/// Counts `bytes` against the memory limit and calls `allocate`, again after making room if the device is full.
-fn within_limit<T>(
-    context: &Context,
-    bytes: usize,
-    mut allocate: impl FnMut() -> Result<T>,
-) -> Result<(T, Reservation)> {
-    let reserve = || context.device().budget().reserve(bytes);
-    let reservation = reserve().or_else(|_| {
-        context.release_all();
-        reserve()
-    })?;
-    let out_of_memory =
-        |outcome: &Result<_>| matches!(outcome, Err(error) if error.kind() == ErrorKind::OutOfMemory);
-    let mut outcome = allocate();
-    if out_of_memory(&outcome) && Reserves::of(context).make_room(context, bytes)? {
-        outcome = allocate();
-    }
-    if out_of_memory(&outcome) {
-        let (requested, device) = (Bytes(bytes), context.device());
-        let cause = match context.memory_info() {
-            Ok(info) => format!(
-                "requested {requested}, but {device} has {} free of {}",
-                Bytes(info.free),
-                Bytes(info.total)
-            ),
-            Err(_) => format!("requested {requested} on {device}"),
-        };
-        outcome = outcome.map_err(|error| error.with_cause(cause));
-    }
-    Ok((outcome?, reservation))
 }
 
 impl Allocation {
@@ -143,66 +87,6 @@ impl Allocation {
         let given_up = AtomicBool::new(false);
         let allocation = Self { history, address, backing, reservation, given_up, context: context.clone() };
         Arc::new(context.own(allocation, about))
-    }
-
-    /// Allocates `about.bytes()` with `allocate`, a call that is not in stream order. The memory is
-    /// ready for any stream. The context must be current.
-    pub(crate) fn plain(
-        context: &Context,
-        about: Resource,
-        backing: Backing,
-        allocate: impl FnMut() -> Result<CUdeviceptr>,
-    ) -> Result<Memory> {
-        prepare_for_plain(context)?;
-        Self::new(context, about, backing, allocate)
-    }
-
-    /// Allocates in the order of `stream`, from the pool if the device has pools. If there are bytes, `fill` gets
-    /// their address, and may enqueue their first write. It must run inside [`Stream::control`].
-    pub(super) fn on_stream(stream: &Stream, about: Resource, fill: Fill<'_>) -> Result<Memory> {
-        let (context, bytes) = (stream.context(), about.bytes());
-        let (pool, list) = (Reserves::of(context).pool(context)?, FreeList::of(stream)?);
-        let memory = match pool.zip(list).and_then(|(pool, list)| list.take(stream, pool, about)) {
-            Some(memory) => memory,
-            None => Self::from_driver(stream, pool, list, about)?,
-        };
-        let filled = if bytes == 0 { Ok(()) } else { fill(memory.address) };
-        first_error(filled, stream.note_allocation(&memory))?;
-        pool.map_or(Ok(()), |pool| pool.adjust())?;
-        Ok(memory)
-    }
-
-    fn from_driver(
-        stream: &Stream,
-        pool: Option<&Pool>,
-        list: Option<&FreeList>,
-        about: Resource,
-    ) -> Result<Memory> {
-        let (context, bytes) = (stream.context(), about.bytes());
-        let Some(pool) = pool else {
-            return Self::plain(context, about, Backing::Linear, || allocate_linear(bytes));
-        };
-        Self::new(context, about, Backing::Pooled(Arc::downgrade(&stream.timeline()), list.cloned()), || {
-            free_list::shrink(stream, pool, bytes);
-            // SAFETY: the stream is of the pool's live context.
-            unsafe { pool.allocate(bytes, stream.as_raw()) }
-        })
-    }
-
-    fn new(
-        context: &Context,
-        about: Resource,
-        backing: Backing,
-        allocate: impl FnMut() -> Result<CUdeviceptr>,
-    ) -> Result<Memory> {
-        let bytes = about.bytes();
-        if bytes == 0 {
-            // SAFETY: there are no bytes.
-            return Ok(unsafe { Self::wrap(context, 0, Backing::Empty, None, about) });
-        }
-        let (address, reservation) = within_limit(context, bytes, allocate)?;
-        // SAFETY: the driver has just allocated it.
-        Ok(unsafe { Self::wrap(context, address, backing, Some(reservation), about) })
     }
 
     fn free_when_idle(&self, free: Free) -> Result<()> {
@@ -293,7 +177,8 @@ impl Release for Allocation {
             mem::forget(self.reservation.take());
             return outcome;
         }
-        let bytes = if pooled { self.history.about.bytes() } else { return outcome };
-        first_error(outcome, Reserves::of(&self.context).freed(bytes))
+        let Some(pool) = pooled.then(|| Pool::existing(&self.context)).flatten() else { return outcome };
+        pool.freed(self.history.about.bytes());
+        first_error(outcome, pool.adjust())
     }
 }

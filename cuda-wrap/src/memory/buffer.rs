@@ -2,7 +2,7 @@
 
 use bytemuck::Pod;
 
-use super::allocation::{Fill, allocate_linear};
+use super::allocate::{Fill, allocate_linear};
 use super::slice::{Span, derefs_to_slice};
 use super::{Allocation, Backing, DeviceSlice, Memory, byte_size};
 use crate::checked;

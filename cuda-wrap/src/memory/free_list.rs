@@ -7,7 +7,7 @@
 //! A block is the whole [`Allocation`], with its history and its lines in the ledger paused, because making and
 //! dropping those would cost more than all the rest.
 //!
-//! A pool holds the blocks of all its streams in one queue, oldest first. An allocation that finds no block frees
+//! A context holds the blocks of all its streams in one queue, oldest first. An allocation that finds no block frees
 //! the oldest ones until the rest fit [`Pool::room_for_lists`], so sizes that never come back do not pile up.
 
 use std::collections::VecDeque;
@@ -15,16 +15,15 @@ use std::mem::{self, ManuallyDrop};
 use std::ops::Deref;
 use std::ptr;
 use std::sync::atomic::Ordering::Relaxed;
-use std::sync::atomic::{AtomicBool, AtomicUsize};
-use std::sync::{Arc, Mutex};
+use std::sync::{Arc, Mutex, MutexGuard};
 
 use cuda_sys::driver::CUdeviceptr;
 
+use super::allocation::FreeList;
 use super::pool::Pool;
-use super::reserves::Reserves;
 use super::{Allocation, Backing, Memory, pooled};
 use crate::cleanup::{Owned, Release, Resource, ResourceKind, Retained, first_error, not_released, report};
-use crate::context::{Context, beside_capture};
+use crate::context::{Context, ContextState, beside_capture};
 use crate::device;
 use crate::error::Result;
 use crate::process::{self, lock};
@@ -32,13 +31,6 @@ use crate::stream::{Access, Attachment, Dependency, History, Service, Stream, Ti
 
 /// The most blocks of a context. An allocation may look at all of them.
 const MOST_BLOCKS: usize = 1024;
-
-/// Names one stream's free list. The stream's handle closes it as it goes.
-#[derive(Clone, Default)]
-pub(crate) struct FreeList {
-    /// Set before the blocks are locked to empty the list, so that none is added afterwards.
-    is_closed: Arc<AtomicBool>,
-}
 
 struct Block {
     /// Nothing else has it.
@@ -52,22 +44,18 @@ struct Block {
 
 /// The blocks keep their context alive, but each goes with its stream's handle at the latest.
 #[derive(Default)]
-pub(super) struct Blocks {
-    queue: Mutex<VecDeque<Block>>,
-    /// It changes only under the lock.
-    bytes: AtomicUsize,
+struct Blocks(Mutex<VecDeque<Block>>);
+
+impl ContextState for Blocks {}
+
+fn blocks(context: &Context) -> MutexGuard<'_, VecDeque<Block>> {
+    lock(&context.state::<Blocks>().0)
 }
 
-impl Blocks {
-    pub(super) fn bytes(&self) -> usize {
-        self.bytes.load(Relaxed)
-    }
-
-    /// Runs `work` while no block comes or goes.
-    pub(super) fn while_still(&self, work: impl FnOnce()) {
-        let _queue = lock(&self.queue);
-        work();
-    }
+/// Runs `work` while no block of the context comes or goes.
+pub(super) fn while_still<T>(context: &Context, work: impl FnOnce() -> T) -> T {
+    let _queue = blocks(context);
+    work()
 }
 
 /// A buffer's hold on its memory. If it is the last owner, its drop offers the memory to the free list.
@@ -112,15 +100,15 @@ impl FreeList {
 
     /// Takes the newest block of the size of `about`. This must be the list of `stream`.
     pub(super) fn take(&self, stream: &Stream, pool: &Pool, about: Resource) -> Option<Memory> {
-        let (mut queue, bytes) = (lock(&pool.blocks.queue), about.bytes());
+        let (mut queue, bytes) = (blocks(stream.context()), about.bytes());
         let index = queue.iter().rposition(|block| block.bytes == bytes && block.list == self.id())?;
         // A memory limit that has been lowered leaves blocks to free, which the slow path does.
-        let left = Some(pool.blocks.bytes() - bytes).filter(|&left| left + bytes <= pool.below_limit())?;
+        let left = Some(pool.listed() - bytes).filter(|&left| left + bytes <= pool.below_limit())?;
         let allocation = Arc::get_mut(&mut queue[index].memory)?;
         allocation.reservation = Some(pool.device.budget().reserve(bytes).ok()?);
         stream.resume_history(&mut allocation.history, about);
         allocation.resume(about);
-        pool.blocks.bytes.store(left, Relaxed);
+        pool.listed.store(left, Relaxed);
         pool.note_peak();
         queue.remove(index).map(|block| block.memory)
     }
@@ -158,10 +146,9 @@ fn put(mut memory: Memory) -> Option<()> {
     // These may hold the last handle of a stream, so they drop after the lock, and before the context.
     let context = context.clone();
     let (_stream, _history);
-    let (pool, bytes) = (Reserves::of(&context).existing_pool()?, about.bytes());
-    let mut queue = lock(&pool.blocks.queue);
-    if list.is_closed.load(Relaxed) || queue.len() >= MOST_BLOCKS || pool.blocks.bytes() + bytes > pool.keep()
-    {
+    let (pool, bytes) = (Pool::existing(&context)?, about.bytes());
+    let mut queue = blocks(&context);
+    if list.is_closed.load(Relaxed) || queue.len() >= MOST_BLOCKS || pool.listed() + bytes > pool.keep() {
         return None;
     }
     if keeps_history {
@@ -172,7 +159,7 @@ fn put(mut memory: Memory) -> Option<()> {
     let list = list.id();
     owned.reservation = None;
     owned.pause();
-    pool.blocks.bytes.store(pool.blocks.bytes() + bytes, Relaxed);
+    pool.listed.store(pool.listed() + bytes, Relaxed);
     queue.push_back(Block { memory, bytes, list, count });
     drop(queue);
     pool.adjust().map_err(report_for_buffer).ok()
@@ -181,7 +168,7 @@ fn put(mut memory: Memory) -> Option<()> {
 impl Attachment for FreeList {
     fn close(&self, context: &Context) -> Result<()> {
         self.is_closed.store(true, Relaxed);
-        if let Some(pool) = Reserves::of(context).existing_pool() {
+        if let Some(pool) = Pool::existing(context) {
             free(context, pool, None, &|block, _| block.list == self.id());
         }
         Ok(())
@@ -191,7 +178,7 @@ impl Attachment for FreeList {
 /// Before `stream` asks the driver for `bytes`, frees the oldest blocks that there is no room for.
 pub(super) fn shrink(stream: &Stream, pool: &Pool, bytes: usize) {
     let room = pool.room_for_lists(bytes);
-    let goes = |_: &Block, count| count >= MOST_BLOCKS || pool.blocks.bytes() > room;
+    let goes = |_: &Block, count| count >= MOST_BLOCKS || pool.listed() > room;
     free(stream.context(), pool, Some(&stream.timeline()), &goes);
 }
 
@@ -210,13 +197,13 @@ fn idle_stream(context: &Context) -> Result<Stream> {
 /// Does what their buffers' drops left undone for the blocks for which `goes` holds, oldest first. So it is put off
 /// where those would be, and errors go to the cleanup handler. `goes` is told how many blocks are left.
 fn free(context: &Context, pool: &Pool, heir: Option<&Arc<Timeline>>, goes: &dyn Fn(&Block, usize) -> bool) {
-    let (mut queue, mut removed, mut index) = (lock(&pool.blocks.queue), Vec::new(), 0);
+    let (mut queue, mut removed, mut index) = (blocks(context), Vec::new(), 0);
     while let Some(block) = queue.get(index) {
         if !goes(block, queue.len()) {
             index += 1;
         } else if let Some(Block { memory, bytes, count, .. }) = queue.remove(index) {
             pool.freed(bytes);
-            pool.blocks.bytes.store(pool.blocks.bytes() - bytes, Relaxed);
+            pool.listed.store(pool.listed() - bytes, Relaxed);
             // Its timeline is alive while this is locked, because its list has not been closed.
             if let Backing::Pooled(home, _) = &memory.backing {
                 removed.extend(home.upgrade().map(|home| (Dependency::new(&home, count), memory)));

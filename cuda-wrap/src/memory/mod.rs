@@ -1,5 +1,6 @@
 //! Device, managed and pinned memory, and the copies between them.
 
+mod allocate;
 mod allocation;
 mod attributes;
 mod buffer;
@@ -21,6 +22,7 @@ mod placement;
 mod pointer;
 mod pool;
 mod pooled;
+mod raw_pool;
 mod refused;
 mod registered;
 mod reserves;
@@ -35,7 +37,8 @@ mod warm_up;
 
 use std::ops::{Bound, Range, RangeBounds};
 
-pub(crate) use allocation::{Allocation, Backing, Memory, allocate_plain};
+pub(crate) use allocate::allocate_plain;
+pub(crate) use allocation::{Allocation, Backing, Memory};
 pub use buffer::Buffer;
 pub(crate) use copy::room_to_download;
 pub use download::Download;

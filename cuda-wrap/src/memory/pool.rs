@@ -1,21 +1,16 @@
 //! A context's own memory pool, which keeps a bounded amount for reuse.
 
-use std::sync::Mutex;
 use std::sync::atomic::AtomicUsize;
 use std::sync::atomic::Ordering::Relaxed;
+use std::sync::{Mutex, OnceLock};
 
-use cuda_sys::driver::{
-    CUdeviceptr, CUmemAllocationType, CUmemLocationType, CUmemPool_attribute, CUmemPoolHandle_st,
-    CUmemPoolProps, CUstream,
-};
+use cuda_sys::driver::{CUdeviceptr, CUmemPool_attribute, CUstream};
 
-use super::free_list::Blocks;
+use super::raw_pool::RawPool;
 use super::search::Search;
-use crate::checked;
-use crate::context::{Identity, beside_capture};
+use crate::context::{Context, ContextState, Identity, beside_capture};
 use crate::device::Device;
-use crate::error::{ErrorKind, Result};
-use crate::ffi::{Raw, fetch};
+use crate::error::Result;
 use crate::process::lock;
 
 /// By default the pool keeps about this fraction of the device's memory beyond what its buffers use.
@@ -42,13 +37,14 @@ pub struct PoolUsage {
 }
 
 pub(super) struct Pool {
-    raw: Raw<CUmemPoolHandle_st>,
+    raw: RawPool,
     pub(super) device: Device,
     /// How much it keeps beyond `used`.
     keep: AtomicUsize,
     /// What the driver counts as used: the buffers, and the blocks on free lists.
     allocated: AtomicUsize,
-    pub(super) blocks: Blocks,
+    /// The bytes on free lists. It changes only while their blocks are locked.
+    pub(super) listed: AtomicUsize,
     peak_used: AtomicUsize,
     /// The driver trims the pool to this at each synchronisation. It counts used memory too, so it has to
     /// follow `used`, or a program with large live buffers would keep nothing.
@@ -57,31 +53,50 @@ pub(super) struct Pool {
     search: Search,
 }
 
+/// Where a context keeps its pool.
+#[derive(Default)]
+struct Slot(OnceLock<Option<Pool>>);
+
+impl ContextState for Slot {
+    fn release(&mut self) -> Result<()> {
+        self.0.take().flatten().map_or(Ok(()), |pool| pool.raw.destroy())
+    }
+
+    fn release_after_reset(&mut self) -> Result<()> {
+        self.0.take().flatten().map_or(Ok(()), |pool| release_survivor(pool.device, |_| pool.raw.destroy()))
+    }
+}
+
 impl Pool {
+    /// The context's pool, made on first need; `None` where there can be none.
+    pub(super) fn of(context: &Context) -> Result<Option<&Self>> {
+        let Slot(slot) = context.state();
+        if slot.get().is_none()
+            && let Err(Some(second)) = slot.set(Self::new(context.device())?)
+        {
+            // Another thread was quicker.
+            second.raw.destroy()?;
+        }
+        Ok(slot.get().and_then(Option::as_ref))
+    }
+
+    pub(super) fn existing(context: &Context) -> Option<&Self> {
+        context.state::<Slot>().0.get()?.as_ref()
+    }
+
     /// Creates a pool, if the device has them and the process has the addresses for one.
-    pub(super) fn new(device: Device) -> Result<Option<Self>> {
+    fn new(device: Device) -> Result<Option<Self>> {
         if !device.memory_pools_supported()? {
             return Ok(None);
         }
         let keep = device.total_memory()? / KEPT_FRACTION;
-        let mut properties = CUmemPoolProps {
-            allocType: CUmemAllocationType::CU_MEM_ALLOCATION_TYPE_PINNED,
-            ..Default::default()
-        };
-        properties.location.type_ = CUmemLocationType::CU_MEM_LOCATION_TYPE_DEVICE;
-        properties.location.__bindgen_anon_1.id = device.as_raw();
-        // SAFETY: both pointers are valid.
-        let raw = match fetch(|raw| unsafe { checked::cuMemPoolCreate(raw, &raw const properties) }) {
-            // A new pool takes no memory, but it reserves more addresses than `ulimit -v` usually allows.
-            Err(error) if error.kind() == ErrorKind::OutOfMemory => return Ok(None),
-            created => Raw(created?),
-        };
+        let Some(raw) = RawPool::new(device)? else { return Ok(None) };
         Ok(Some(Self {
             raw,
             device,
             keep: AtomicUsize::new(keep),
             allocated: AtomicUsize::new(0),
-            blocks: Blocks::default(),
+            listed: AtomicUsize::new(0),
             peak_used: AtomicUsize::new(0),
             threshold: AtomicUsize::new(0),
             adjusting: Mutex::new(()),
@@ -93,27 +108,23 @@ impl Pool {
     ///
     /// `stream` is a live stream on the pool's device.
     pub(super) unsafe fn allocate(&self, bytes: usize, stream: CUstream) -> Result<CUdeviceptr> {
-        // SAFETY: the caller's promise, and the out-pointer is valid.
-        let allocate =
-            || fetch(|at| unsafe { checked::cuMemAllocFromPoolAsync(at, bytes, self.raw.0, stream) });
-        let address = self.search.around(self, bytes, allocate)?;
+        // SAFETY: the caller's promise.
+        let allocate = || unsafe { self.raw.allocate(bytes, stream) };
+        let address = self.search.around(&self.raw, &self.allocated, bytes, allocate)?;
         self.allocated.fetch_add(bytes, Relaxed);
-        self.blocks.while_still(|| self.note_peak());
         Ok(address)
     }
 
-    /// What the pool holds of the device's memory, and how much of that is not allocated.
-    pub(super) fn reserved_and_unused(&self) -> Result<(usize, usize)> {
-        let reserved = self.get(CUmemPool_attribute::CU_MEMPOOL_ATTR_RESERVED_MEM_CURRENT)?;
-        Ok((reserved, reserved.saturating_sub(self.allocated.load(Relaxed))))
+    pub(super) fn listed(&self) -> usize {
+        self.listed.load(Relaxed)
     }
 
     /// What buffers use.
     fn used(&self) -> usize {
-        self.allocated.load(Relaxed).saturating_sub(self.blocks.bytes())
+        self.allocated.load(Relaxed).saturating_sub(self.listed())
     }
 
-    /// Call this after a buffer has got memory, with the blocks locked.
+    /// Call this after a buffer has got memory, with the blocks of the free lists locked.
     pub(super) fn note_peak(&self) {
         let used = self.used();
         if used > self.peak_used.load(Relaxed) {
@@ -147,7 +158,7 @@ impl Pool {
     /// Changes how much is kept, and gives back what is kept beyond that.
     pub(super) fn set_keep(&self, bytes: usize) -> Result<()> {
         self.keep.store(bytes, Relaxed);
-        self.trim_to(self.move_threshold()?)
+        self.raw.trim_to(self.move_threshold()?)
     }
 
     /// The threshold that fits the pool's use, and the highest that the device's limit allows.
@@ -173,54 +184,33 @@ impl Pool {
         let _adjusting = lock(&self.adjusting);
         // Read under the lock, so that an older setting cannot overwrite a newer one.
         let (wanted, _) = self.wanted_threshold();
-        beside_capture(|| self.set(CUmemPool_attribute::CU_MEMPOOL_ATTR_RELEASE_THRESHOLD, wanted))?;
+        beside_capture(|| self.raw.set(CUmemPool_attribute::CU_MEMPOOL_ATTR_RELEASE_THRESHOLD, wanted))?;
         self.threshold.store(wanted, Relaxed);
         Ok(wanted)
     }
 
     pub(super) fn usage(&self) -> Result<PoolUsage> {
         let used = self
+            .raw
             .get(CUmemPool_attribute::CU_MEMPOOL_ATTR_USED_MEM_CURRENT)?
-            .saturating_sub(self.blocks.bytes());
+            .saturating_sub(self.listed());
         // Other threads may allocate and free between these calls, and a peak that was reset may read as 0.
-        let reserved = used.max(self.get(CUmemPool_attribute::CU_MEMPOOL_ATTR_RESERVED_MEM_CURRENT)?);
+        let reserved = used.max(self.raw.get(CUmemPool_attribute::CU_MEMPOOL_ATTR_RESERVED_MEM_CURRENT)?);
         let peak_used = used.max(self.peak_used.load(Relaxed));
-        let peak_reserved = reserved.max(self.get(CUmemPool_attribute::CU_MEMPOOL_ATTR_RESERVED_MEM_HIGH)?);
+        let peak_reserved =
+            reserved.max(self.raw.get(CUmemPool_attribute::CU_MEMPOOL_ATTR_RESERVED_MEM_HIGH)?);
         Ok(PoolUsage { used, kept: reserved - used, peak_used, peak_reserved })
     }
 
+    /// Call this with the blocks of the free lists locked.
     pub(super) fn reset_peaks(&self) -> Result<()> {
-        self.blocks.while_still(|| self.peak_used.store(self.used(), Relaxed));
-        self.set(CUmemPool_attribute::CU_MEMPOOL_ATTR_RESERVED_MEM_HIGH, 0)
-    }
-
-    fn get(&self, attribute: CUmemPool_attribute) -> Result<usize> {
-        // SAFETY: the pool is alive, and no attribute is wider than 64 bits.
-        fetch(|bytes: *mut u64| unsafe {
-            checked::cuMemPoolGetAttribute(self.raw.0, attribute, bytes.cast())
-        })
-        .map(|bytes| bytes as usize)
-    }
-
-    pub(super) fn set(&self, attribute: CUmemPool_attribute, bytes: usize) -> Result<()> {
-        let mut bytes = bytes as u64;
-        // SAFETY: the pool is alive, and no attribute is wider than 64 bits. An `int` is the low half.
-        unsafe { checked::cuMemPoolSetAttribute(self.raw.0, attribute, (&raw mut bytes).cast()) }
+        self.peak_used.store(self.used(), Relaxed);
+        self.raw.set(CUmemPool_attribute::CU_MEMPOOL_ATTR_RESERVED_MEM_HIGH, 0)
     }
 
     /// Gives back the memory whose frees have finished.
     pub(super) fn trim(&self) -> Result<()> {
-        self.trim_to(0)
-    }
-
-    fn trim_to(&self, reserved: usize) -> Result<()> {
-        // SAFETY: the pool is alive.
-        unsafe { checked::cuMemPoolTrimTo(self.raw.0, reserved) }
-    }
-
-    pub(super) fn destroy(self) -> Result<()> {
-        // SAFETY: the pool is ours. The driver keeps it until the last of its memory is freed.
-        unsafe { checked::cuMemPoolDestroy(self.raw.0) }
+        self.raw.trim_to(0)
     }
 }
 

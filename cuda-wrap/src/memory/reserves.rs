@@ -1,75 +1,28 @@
-//! When a context's pool is made, emptied and destroyed, and its settings and figures.
-
-use std::sync::OnceLock;
+//! The memory that a context keeps for reuse: giving it back, and its settings and figures.
 
 use super::free_list;
-use super::pool::{Pool, PoolUsage, release_survivor};
-use crate::context::{Context, ContextState, beside_capture};
+use super::pool::{Pool, PoolUsage};
+use crate::context::{Context, beside_capture};
 use crate::error::Result;
 
-/// The memory that a context keeps for reuse.
-#[derive(Default)]
-pub(super) struct Reserves {
-    pool: OnceLock<Option<Pool>>,
+/// Gives the memory whose work has finished back to the device. The context must be current.
+pub(super) fn trim(context: &Context) -> Result<()> {
+    Pool::existing(context).map_or(Ok(()), |pool| free_list::empty(context, pool).and_then(|()| pool.trim()))
 }
 
-impl Reserves {
-    pub(super) fn of(context: &Context) -> &Self {
-        context.state()
+/// After an allocation has failed, gives back all that we can, and tells whether to try again.
+/// The context must be current.
+pub(super) fn make_room(context: &Context, bytes: usize) -> Result<bool> {
+    if bytes > context.device().total_memory()? {
+        return Ok(false);
     }
-
-    /// The pool, made on first need; `None` where there can be none.
-    pub(super) fn pool(&self, context: &Context) -> Result<Option<&Pool>> {
-        if self.pool.get().is_none()
-            && let Err(Some(second)) = self.pool.set(Pool::new(context.device())?)
-        {
-            // Another thread was quicker.
-            second.destroy()?;
-        }
-        Ok(self.existing_pool())
+    context.release_all();
+    if let Some(pool) = Pool::existing(context) {
+        free_list::empty(context, pool)?;
+        // Frees wait in their streams. Beside a capture, only those that have finished count.
+        context.wait_for_all().or_else(|error| if error.is_temporary() { Ok(()) } else { Err(error) })?;
     }
-
-    pub(super) fn existing_pool(&self) -> Option<&Pool> {
-        self.pool.get()?.as_ref()
-    }
-
-    /// Notes that pooled memory has been freed.
-    pub(super) fn freed(&self, bytes: usize) -> Result<()> {
-        self.existing_pool().map_or(Ok(()), |pool| {
-            pool.freed(bytes);
-            pool.adjust()
-        })
-    }
-
-    /// Gives the memory whose work has finished back to the device. The context must be current.
-    pub(super) fn trim(&self, context: &Context) -> Result<()> {
-        self.existing_pool().map_or(Ok(()), |pool| free_list::empty(context, pool).and_then(|()| pool.trim()))
-    }
-
-    /// After an allocation has failed, gives back all that we can, and tells whether to try again.
-    /// The context must be current.
-    pub(super) fn make_room(&self, context: &Context, bytes: usize) -> Result<bool> {
-        if bytes > context.device().total_memory()? {
-            return Ok(false);
-        }
-        context.release_all();
-        if let Some(pool) = self.existing_pool() {
-            free_list::empty(context, pool)?;
-            // Frees wait in their streams. Beside a capture, only those that have finished count.
-            context.wait_for_all().or_else(|error| if error.is_temporary() { Ok(()) } else { Err(error) })?;
-        }
-        self.trim(context).map(|()| true)
-    }
-}
-
-impl ContextState for Reserves {
-    fn release(&mut self) -> Result<()> {
-        self.pool.take().flatten().map_or(Ok(()), Pool::destroy)
-    }
-
-    fn release_after_reset(&mut self) -> Result<()> {
-        self.pool.take().flatten().map_or(Ok(()), |pool| release_survivor(pool.device, |_| pool.destroy()))
-    }
+    trim(context).map(|()| true)
 }
 
 impl Context {
@@ -78,7 +31,7 @@ impl Context {
     #[doc(alias = "cuMemPoolTrimTo", alias = "empty_cache")]
     pub fn trim_pool(&self) -> Result<()> {
         self.release_quick();
-        self.call_outside_capture("trim the pool", || Reserves::of(self).trim(self))
+        self.call_outside_capture("trim the pool", || trim(self))
     }
 
     /// About how many bytes of freed memory the pool keeps for reuse: 1/32 of the device's memory, unless
@@ -109,14 +62,14 @@ impl Context {
     /// Starts the peaks of [`pool_usage`](Self::pool_usage) afresh.
     #[doc(alias = "reset_peak_memory_stats")]
     pub fn reset_pool_peaks(&self) -> Result<()> {
-        self.with_pool("reset the pool's peaks", Pool::reset_peaks)
+        self.with_pool("reset the pool's peaks", |pool| free_list::while_still(self, || pool.reset_peaks()))
     }
 
     /// Runs `work` on the pool, which is made if need be. Without a pool the answer is `T`'s default.
     fn with_pool<T: Default>(&self, what: &str, work: impl FnOnce(&Pool) -> Result<T>) -> Result<T> {
         // A thread that only watches the figures must not break other code's capture.
         self.call_outside_capture(what, || {
-            beside_capture(|| Reserves::of(self).pool(self)?.map_or_else(|| Ok(T::default()), work))
+            beside_capture(|| Pool::of(self)?.map_or_else(|| Ok(T::default()), work))
         })
     }
 }

@@ -6,10 +6,11 @@
 //! skip the search until that has once made the pool grow.
 
 use std::sync::Mutex;
+use std::sync::atomic::{AtomicUsize, Ordering};
 
 use cuda_sys::driver::{CUdeviceptr, CUmemPool_attribute};
 
-use super::pool::Pool;
+use super::raw_pool::RawPool;
 use crate::context::beside_capture;
 use crate::error::Result;
 use crate::process::lock;
@@ -33,14 +34,15 @@ struct State {
 }
 
 impl Search {
-    /// Runs `allocate`, which takes `bytes` from `pool`.
+    /// Runs `allocate`, which takes `bytes` from `pool`, of which `allocated` bytes are in use.
     pub(super) fn around(
         &self,
-        pool: &Pool,
+        pool: &RawPool,
+        allocated: &AtomicUsize,
         bytes: usize,
         allocate: impl FnOnce() -> Result<CUdeviceptr>,
     ) -> Result<CUdeviceptr> {
-        let searches = beside_capture(|| lock(&self.0).begin(pool, bytes))?;
+        let searches = beside_capture(|| lock(&self.0).begin(pool, allocated, bytes))?;
         let address = allocate();
         if searches {
             lock(&self.0).searching -= 1;
@@ -51,10 +53,11 @@ impl Search {
 
 impl State {
     /// Sets the attribute for an allocation, and tells whether it counts as searching.
-    fn begin(&mut self, pool: &Pool, bytes: usize) -> Result<bool> {
+    fn begin(&mut self, pool: &RawPool, allocated: &AtomicUsize, bytes: usize) -> Result<bool> {
         let last_seen = self.last_seen.take();
         if !self.has_cost_memory && (bytes <= SMALL || last_seen.is_some()) {
-            let (reserved, unused) = pool.reserved_and_unused()?;
+            let reserved = pool.get(CUmemPool_attribute::CU_MEMPOOL_ATTR_RESERVED_MEM_CURRENT)?;
+            let unused = reserved.saturating_sub(allocated.load(Ordering::Relaxed));
             self.has_cost_memory =
                 last_seen.is_some_and(|(before, unused)| reserved > before && unused >= SPARE);
             self.last_seen = (bytes <= SMALL && self.searching == 0).then_some((reserved, unused));
