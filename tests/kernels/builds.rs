@@ -8,13 +8,14 @@ use std::{env, fs};
 use crate::driver::{Driver, Module};
 use crate::support::{self, Scratch, Test};
 
-const SOURCES: [(&str, &str); 6] = [
+const SOURCES: [(&str, &str); 7] = [
     ("all.cu", include_str!("cuda/all.cu")),
     ("arithmetic.cuh", include_str!("cuda/arithmetic.cuh")),
     ("calls.cuh", include_str!("cuda/calls.cuh")),
     ("cooperation.cuh", include_str!("cuda/cooperation.cuh")),
     ("faults.cuh", include_str!("cuda/faults.cuh")),
     ("memory.cuh", include_str!("cuda/memory.cuh")),
+    ("tensor.cuh", include_str!("cuda/tensor.cuh")),
 ];
 
 pub static BUILDS: [Build; 4] = [

@@ -33,7 +33,7 @@ pub fn tests() -> Vec<Test> {
 }
 
 /// Every choice among the `<a|b>` of a pattern. A leading `<16|32>:` chooses what each `#` stands for.
-fn expand(pattern: &str) -> Vec<String> {
+pub fn expand(pattern: &str) -> Vec<String> {
     let Some((before, rest)) = pattern.split_once('<') else {
         return vec![
             pattern.split_once(": ").map_or(pattern.to_owned(), |(choice, form)| form.replace('#', choice)),

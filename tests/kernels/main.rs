@@ -8,11 +8,13 @@ mod driver;
 mod faults;
 mod instructions;
 mod loading;
+mod matrices;
 mod memory;
 mod operands;
 mod recent;
 #[path = "../support/mod.rs"]
 mod support;
+mod tensor;
 mod textures;
 
 use driver::Module;
@@ -26,8 +28,10 @@ macro_rules! checks {
 use checks;
 
 fn main() -> std::process::ExitCode {
-    let checks = [arithmetic::CHECKS, memory::CHECKS, cooperation::CHECKS, calls::CHECKS].concat();
+    let checks =
+        [arithmetic::CHECKS, memory::CHECKS, cooperation::CHECKS, calls::CHECKS, tensor::CHECKS].concat();
     let mut tests = instructions::tests();
+    tests.extend(matrices::tests());
     tests.extend(recent::tests());
     tests.extend(textures::tests());
     tests.push(support::named("loading", loading::check));

@@ -1,6 +1,7 @@
 //! The decoded form of a program. One instruction of PTX becomes one step or a few.
 
 use super::collective::Collective;
+use super::matrix::Matrix;
 use super::row::RowFormula;
 use super::special::Special;
 use super::surface::SurfaceAccess;
@@ -93,6 +94,7 @@ pub(super) enum Operation {
         unit: usize,
         sizes: [Source; 2],
     },
+    Matrix(Box<Matrix>),
     Sample(Box<Sample>),
     Surface(Box<SurfaceAccess>),
     /// Whether a device address lies in a `.const` variable.

@@ -263,6 +263,7 @@ impl<'a, 'l> Group<'a, 'l> {
             Operation::Copy { ref to, ref from, unit, sizes } => {
                 lanes.into_iter().try_for_each(|lane| self.copy(lane, to, from, unit, sizes))?;
             }
+            Operation::Matrix(ref matrix) => self.matrix(lanes, matrix)?,
             Operation::Sample(ref sample) => self.sample(lanes, sample)?,
             Operation::Surface(ref access) => self.access_surface(lanes, access)?,
             Operation::IsConstant { result, address } => {

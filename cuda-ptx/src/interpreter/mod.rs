@@ -16,6 +16,7 @@ mod gather;
 mod grid;
 mod heap;
 mod host;
+mod matrix;
 mod memory;
 mod order;
 mod printf;

@@ -8,3 +8,4 @@ __device__ inline unsigned global_index() { return blockIdx.x * blockDim.x + thr
 #include "cooperation.cuh"
 #include "faults.cuh"
 #include "memory.cuh"
+#include "tensor.cuh"

@@ -3,8 +3,8 @@
 use super::{Decoder, Refusal, Result, invalid, lists};
 use crate::interpreter::code::Operation;
 
-/// Tensor cores, some of the texture instructions, newer uses of clusters and two of the video instructions.
-const UNSUPPORTED_OPCODES: &str = "mma wmma wgmma tcgen05 ldmatrix stmatrix movmatrix setmaxnreg tensormap \
+/// The newer tensor cores, some of the texture instructions, newer uses of clusters and two of the video instructions.
+const UNSUPPORTED_OPCODES: &str = "wgmma tcgen05 setmaxnreg tensormap \
     tld4 txq sured suq istypep clusterlaunchcontrol multimem vmad vset";
 
 /// Modifiers that put an instruction out of scope.
@@ -67,6 +67,11 @@ impl Decoder<'_> {
             "cvta" => self.convert_address(),
             "isspacep" => self.is_in_space(),
             "alloca" | "stacksave" | "stackrestore" => self.stack(),
+
+            "mma" => self.mma(),
+            "wmma" => self.wmma(),
+            "ldmatrix" | "stmatrix" => self.move_rows(),
+            "movmatrix" => self.transpose(),
 
             "bra" => self.branch(),
             "brx" => self.branch_table(),

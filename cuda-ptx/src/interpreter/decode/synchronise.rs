@@ -42,7 +42,13 @@ impl Decoder<'_> {
         Ok(())
     }
 
-    fn emit_collective(&mut self, kind: Collective, results: [Register; 2], given: &[Source], mask: Source) {
+    pub(super) fn emit_collective(
+        &mut self,
+        kind: Collective,
+        results: [Register; 2],
+        given: &[Source],
+        mask: Source,
+    ) {
         let mut sources = padded(given);
         sources[3] = mask;
         self.emit(Operation::Collective { kind, results, sources });

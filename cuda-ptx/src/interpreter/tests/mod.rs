@@ -2,6 +2,7 @@
 
 mod clusters;
 mod faults;
+mod instructions;
 mod loading;
 mod mutation;
 mod rows;

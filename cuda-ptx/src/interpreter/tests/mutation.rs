@@ -10,7 +10,7 @@ const WORDS: &str = "0 -1 1 3 32 64 255 4294967295 0x7fffffffffffffff 0f7FC00000
     mov st ld cvt div rem shl shr bfe bfi prmt fns set selp neg bra exit ret call alloca stackrestore vote";
 
 /// `CUDA_SIM_TEST_ROUNDS` asks for a longer search.
-fn rounds() -> u64 {
+pub(super) fn rounds() -> u64 {
     std::env::var("CUDA_SIM_TEST_ROUNDS").map_or(1500, |rounds| rounds.parse().unwrap())
 }
 
