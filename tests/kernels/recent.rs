@@ -16,7 +16,11 @@ pub fn tests() -> Vec<Test> {
             cuda_wrap::driver_version().unwrap() >= Version::new(12, 1)
         })
     };
-    CHECKS.iter().map(test).collect()
+    let wide = support::named("recent::wide_atomics", wide_atomics)
+        .needs("driver 12.3, for PTX ISA 8.3", || {
+            cuda_wrap::driver_version().unwrap() >= Version::new(12, 3)
+        });
+    CHECKS.iter().map(test).chain([wide]).collect()
 }
 
 fn barrier_phases(module: &Module) {
@@ -66,4 +70,11 @@ fn scalar_video(module: &Module) {
 
 fn vector_parameters(module: &Module) {
     assert_each_thread(module, "vector_parameters", |t| (t + 20 + 4000) * 100 + (300 - t));
+}
+
+fn wide_atomics() {
+    let module = Module::load(Driver::Chosen, include_bytes!("wide.ptx"));
+    let out = module.upload(&[[5_u64, 7]; 3]);
+    module.run("wide_atomics", line(2, 32), &[&out]);
+    assert_eq!(out.read(), [[5 + 64, 7 + 3 * 64], [11, 13], [5, 7]]);
 }

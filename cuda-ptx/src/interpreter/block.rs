@@ -84,7 +84,7 @@ impl Block {
         (self.state.index, self.state.position) = (index, position);
         self.state.group_scratch.fill(UNINITIALISED);
         (self.barriers, self.pending, self.live_warps) = (Default::default(), 0, self.warps.len() as u32);
-        self.warps.iter_mut().for_each(|warp| warp.start(grid.kernel.routine));
+        self.warps.iter_mut().for_each(|warp| warp.start(grid.code.routine(grid.kernel.function)));
     }
 
     /// About how much memory the block takes.
@@ -104,7 +104,7 @@ impl Block {
 
     #[inline(always)]
     fn run_warps(&mut self, grid: &mut Grid<'_>, cluster: &mut [Member]) -> Result<Turn, Fault> {
-        let steps = &grid.launch.program.steps[..];
+        let steps = &grid.code.steps[..];
         loop {
             let (mut rested, mut released) = (false, false);
             for index in 0..self.warps.len() {
@@ -134,7 +134,7 @@ impl Block {
     /// only had to arrive at.
     #[inline(always)]
     fn run_warp(&mut self, grid: &mut Grid<'_>, cluster: &mut [Member], index: usize) -> Outcome<bool> {
-        let steps = &grid.launch.program.steps[..];
+        let steps = &grid.code.steps[..];
         let warp = &mut self.warps[index];
         while let Some(choice) = warp.choose(steps) {
             Group::new(grid, cluster, &mut self.state, warp, choice.lanes).run(choice.meeting)?;
@@ -209,13 +209,13 @@ impl Block {
         let (program, thread) = (grid.launch.program, &self.warps[warp].threads[stop.lane]);
         let triple = |[x, y, z]: [u32; 3]| format!("({x},{y},{z})");
         let function =
-            thread.callers.last().map(|call| format!(" in `{}`", program.functions[call.callee].name));
+            thread.callers.last().map(|call| format!(" in `{}`", program.function_name(call.callee)));
         let message = format!(
             "kernel `{}`, block {}, thread {}, {}{}: {}",
             grid.kernel.name,
             triple(self.state.position),
             triple(thread.position),
-            program.describe(program.steps[self.warps[warp].steps[stop.lane]].position),
+            program.describe(grid.code.steps[self.warps[warp].steps[stop.lane]].position),
             function.unwrap_or_default(),
             stop.cause
         );

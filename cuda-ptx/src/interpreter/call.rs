@@ -36,13 +36,13 @@ impl Call {
 
 impl Group<'_, '_> {
     pub(super) fn call(&mut self, lanes: Lanes, call: &Call) -> Outcome<Flow> {
-        let functions = &self.grid.launch.program.functions;
+        let code = self.grid.code;
         for lane in lanes {
             let address = self.read(call.callee, lane);
-            let callee = function_index(address).and_then(|index| Some((index, functions.get(index)?)));
+            let callee = function_index(address).and_then(|index| Some((index, code.function(index)?)));
             match callee.filter(|(_, function)| call.suits(function)) {
-                Some((index, &Function { body: Body::Code(routine), .. })) => {
-                    self.enter(lane, call, index, routine)?
+                Some((index, function @ &Function { body: Body::Code(routine), .. })) => {
+                    self.enter(lane, call, (index, function), routine)?
                 }
                 Some((_, &Function { body: Body::Builtin(builtin), .. })) => {
                     self.builtin(lane, call, builtin)?
@@ -56,7 +56,13 @@ impl Group<'_, '_> {
         Ok(Flow::Left)
     }
 
-    fn enter(&mut self, lane: usize, call: &Call, callee: usize, routine: Routine) -> Outcome {
+    fn enter(
+        &mut self,
+        lane: usize,
+        call: &Call,
+        (callee, function): (usize, &Function),
+        routine: Routine,
+    ) -> Outcome {
         let thread = &self.warp.threads[lane];
         let caller = Caller { step: self.step, base: self.base, stack_bytes: thread.stack.len(), callee };
         let base = self.base + call.caller_registers;
@@ -66,7 +72,6 @@ impl Group<'_, '_> {
         let frame = self.grow_stack(lane, routine.frame_bytes, routine.frame_alignment)?;
         self.warp.ensure_rows(base + routine.registers);
         self.warp.registers[base + FRAME as usize][lane] = frame;
-        let function = &self.grid.launch.program.functions[callee];
         for (&argument, &parameter) in call.arguments.iter().zip(&function.parameters) {
             self.transfer(lane, (argument, caller.base), (parameter, base))?;
         }
@@ -85,14 +90,16 @@ impl Group<'_, '_> {
 
     /// Returns from a function, or ends the threads that are in the kernel itself.
     pub(super) fn leave(&mut self, lanes: Lanes) -> Outcome<Flow> {
-        let program = self.grid.launch.program;
+        let code = self.grid.code;
         for lane in lanes {
             let Some(caller) = self.warp.threads[lane].callers.pop() else {
                 self.warp.live.0 &= !(1 << lane);
                 continue;
             };
-            if let Operation::Call(call) = &program.steps[caller.step].operation {
-                for (&result, &wanted) in program.functions[caller.callee].results.iter().zip(&call.results) {
+            if let Operation::Call(call) = &code.steps[caller.step].operation
+                && let Some(callee) = code.function(caller.callee)
+            {
+                for (&result, &wanted) in callee.results.iter().zip(&call.results) {
                     self.transfer(lane, (result, self.base), (wanted, caller.base))?;
                 }
             }

@@ -145,7 +145,7 @@ impl Cluster {
         if warps.any(|warp| warp.live.0 & !warp.at_cluster.0 != 0) {
             return false;
         }
-        let steps = &grid.launch.program.steps;
+        let steps = &grid.code.steps;
         for warp in self.blocks.iter_mut().flat_map(|block| &mut block.warps) {
             let waits = |lane: usize| matches!(steps[warp.steps[lane]].operation, Operation::ClusterWait);
             let held = warp.waiting.with(waits);

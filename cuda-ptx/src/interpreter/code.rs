@@ -1,6 +1,7 @@
 //! The decoded form of a program. One instruction of PTX becomes one step or a few.
 
 use super::collective::Collective;
+use super::exchange::Exchange;
 use super::matrix::Matrix;
 use super::row::RowFormula;
 use super::special::Special;
@@ -94,6 +95,7 @@ pub(super) enum Operation {
         unit: usize,
         sizes: [Source; 2],
     },
+    Exchange(Box<Exchange>),
     Matrix(Box<Matrix>),
     Sample(Box<Sample>),
     Surface(Box<SurfaceAccess>),
@@ -198,7 +200,6 @@ pub(super) enum Place {
 }
 
 pub(super) struct Function {
-    pub name: String,
     pub parameters: Box<[Place]>,
     /// The register for the address of the variable arguments, which follow the parameters.
     pub rest: Option<Register>,

@@ -95,7 +95,7 @@ impl<'a, 'l> Group<'a, 'l> {
     /// Runs until the group parts, waits, changes function or reaches the rank `meeting`.
     #[inline(always)]
     pub fn run(mut self, meeting: usize) -> Outcome {
-        let steps = &self.grid.launch.program.steps[..];
+        let steps = &self.grid.code.steps[..];
         let cost = STEP_OVERHEAD + u64::from(self.lanes.0.count_ones());
         while steps[self.step].rank < meeting {
             let step = &steps[self.step];
@@ -152,7 +152,7 @@ impl<'a, 'l> Group<'a, 'l> {
 
     /// Sets threads aside that go back once too often, and tells whether it did.
     fn rests(&mut self, lanes: Lanes, target: usize) -> bool {
-        let steps = &self.grid.launch.program.steps;
+        let steps = &self.grid.code.steps;
         if steps[target].rank > steps[self.step].rank {
             return false;
         }
@@ -263,6 +263,7 @@ impl<'a, 'l> Group<'a, 'l> {
             Operation::Copy { ref to, ref from, unit, sizes } => {
                 lanes.into_iter().try_for_each(|lane| self.copy(lane, to, from, unit, sizes))?;
             }
+            Operation::Exchange(ref exchange) => self.exchange(lanes, exchange)?,
             Operation::Matrix(ref matrix) => self.matrix(lanes, matrix)?,
             Operation::Sample(ref sample) => self.sample(lanes, sample)?,
             Operation::Surface(ref access) => self.access_surface(lanes, access)?,

@@ -4,6 +4,7 @@ use std::collections::VecDeque;
 use std::sync::atomic::{AtomicU64, Ordering};
 
 use super::cluster::{Cluster, Progress};
+use super::decoded::Code;
 use super::execute::Scratch;
 use super::memory::Regions;
 use super::special::MULTIPROCESSORS;
@@ -21,6 +22,7 @@ static CLOCK: AtomicU64 = AtomicU64::new(0);
 pub(super) struct Grid<'a> {
     pub launch: &'a Launch<'a>,
     pub kernel: &'a Kernel,
+    pub code: &'a Code,
     pub memory: &'a dyn Memory,
     pub regions: Regions<'a>,
     pub scratch: Scratch,
@@ -41,11 +43,13 @@ pub(super) struct Grid<'a> {
 /// Runs every block of a launch. The kernel's `printf` output goes to C's `stdout` before this returns.
 pub fn launch(launch: &Launch<'_>, memory: &dyn Memory) -> Result<(), Fault> {
     let kernel = &launch.program.kernels[launch.kernel];
+    let code = launch.program.code(kernel);
     let mut parameters = launch.parameters.to_vec();
     parameters.resize(kernel.parameter_bytes.next_multiple_of(16), 0);
     let mut grid = Grid {
         launch,
         kernel,
+        code: &code,
         memory,
         regions: Regions::new(memory),
         scratch: Scratch::default(),

@@ -1,6 +1,6 @@
 //! Runs a kernel on the calling thread.
 //!
-//! [`Program::parse`] decodes each instruction once into the steps of [`code`]. A launch then runs block after
+//! The first launch of a kernel [decodes](decoded) it into the steps of [`code`]. A launch runs block after
 //! block, or [`cluster`] after cluster. The threads of a warp that are at the same step take it together, as on a GPU; [`warp`] says how they
 //! part and meet again. A register is a [`row`] of values, and the common steps work on whole rows.
 
@@ -10,6 +10,8 @@ mod cluster;
 mod code;
 mod collective;
 mod decode;
+mod decoded;
+mod exchange;
 mod execute;
 mod float;
 mod gather;

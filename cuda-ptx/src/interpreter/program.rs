@@ -1,22 +1,23 @@
-//! A loaded module: its decoded code, and what the driver needs to know of its kernels and variables.
+//! A loaded module: its code, and what the driver needs to know of its kernels and variables.
 
-use std::collections::HashMap;
 use std::fmt;
-use std::sync::OnceLock;
+use std::sync::{Arc, OnceLock};
 
-use super::code::{Body, Function, Routine, Step};
 use super::decode;
+use super::decoded::{Code, Decoded};
 use super::memory::SHARED_START;
 use super::reach::{CallGraph, Reach, Set};
-use crate::ptx::syntax::{self, Module, Origin, Position, Shared, Slot};
+use crate::ptx::syntax::{self, Module, Origin, Position, Slot};
 use crate::ptx::{self, LoadError, Variable};
 
 /// The most static shared memory of a kernel, as on a GPU.
 const MAX_SHARED_BYTES: usize = 48 << 10;
 /// The most `.const` data of a module, as on a GPU.
 const MAX_CONST_BYTES: usize = 64 << 10;
+/// The most steps of a module, which bounds the memory that its launches can need for them.
+const MAX_STEPS: usize = 1 << 23;
 
-/// A parsed and decoded PTX module. It holds no addresses, so contexts can share it.
+/// A parsed and checked PTX module. It holds no addresses, so contexts can share it.
 pub struct Program {
     /// The kernels, in the order of the text.
     pub kernels: Vec<Kernel>,
@@ -24,11 +25,9 @@ pub struct Program {
     pub variables: Vec<Variable>,
     /// The `.target`, such as 52 for `sm_52`.
     pub target: u32,
-    pub(super) functions: Vec<Function>,
-    pub(super) steps: Vec<Step>,
-    files: HashMap<u32, String>,
-    origins: Vec<Origin>,
-    shared: Vec<Shared>,
+    /// Without its variables.
+    module: Module,
+    decoded: Decoded,
     reach: Reach,
     /// The indexes of the kernels, sorted by name.
     by_name: Vec<usize>,
@@ -59,7 +58,8 @@ pub struct Kernel {
     pub needs_cluster: bool,
     /// `.maxclusterrank`: the most blocks in a cluster.
     pub max_cluster: Option<u32>,
-    pub(super) routine: Routine,
+    /// Its index among the functions of the module.
+    pub(super) function: usize,
     /// The shared variables that it can reach.
     shared: Set,
     shared_addresses: OnceLock<Box<[(usize, u64)]>>,
@@ -78,7 +78,7 @@ pub struct Parameter {
 impl Program {
     /// Parses `text` as a driver of `driver_version` (such as 13000) does for compute capability 9.0.
     pub fn parse(text: &str, driver_version: u32) -> Result<Self, LoadError> {
-        Self::decode(ptx::parse(text, driver_version)?)
+        Self::check(ptx::parse(text, driver_version)?)
     }
 
     /// Checks one input of a linker. If it declares functions that other inputs must define, only its syntax is
@@ -86,7 +86,7 @@ impl Program {
     pub fn check_link_input(text: &str, driver_version: u32) -> Result<(), LoadError> {
         let module = ptx::parse(text, driver_version)?;
         if module.functions.iter().all(|function| function.body.is_some()) {
-            Self::decode(module)?;
+            Self::check(module)?;
         }
         Ok(())
     }
@@ -98,12 +98,16 @@ impl Program {
         found.ok().map(|at| self.by_name[at])
     }
 
-    fn decode(module: Module) -> Result<Self, LoadError> {
-        let (mut steps, mut graph) = (Vec::new(), CallGraph::default());
-        let mut functions = Vec::with_capacity(module.functions.len());
-        for source in &module.functions {
-            let (function, uses) = decode::function(&module, source, &mut steps)?;
-            functions.push(function);
+    fn check(mut module: Module) -> Result<Self, LoadError> {
+        let (mut steps, mut graph) = (0, CallGraph::default());
+        for function in &module.functions {
+            let (own, uses) = decode::check(&module, function)?;
+            steps += own;
+            if steps > MAX_STEPS {
+                let cause =
+                    format!("more than {MAX_STEPS} instructions in a module, of which some count as several");
+                return Err(LoadError::at(function.line, cause));
+            }
             graph.push(&module, uses);
         }
 
@@ -120,7 +124,7 @@ impl Program {
         let mut kernels =
             Vec::with_capacity(module.functions.iter().filter(|source| source.is_kernel).count());
         for (index, source) in module.functions.iter().enumerate() {
-            if let (true, Body::Code(routine)) = (source.is_kernel, functions[index].body) {
+            if source.is_kernel && source.body.is_some() {
                 let (static_bytes, shared_bytes) = sizes.of(reached[index]);
                 if static_bytes > MAX_SHARED_BYTES {
                     let name = &source.name;
@@ -128,27 +132,36 @@ impl Program {
                         format!("`{name}` uses more than {MAX_SHARED_BYTES} bytes of static shared memory");
                     return Err(LoadError::at(source.line, cause));
                 }
-                kernels.push(Kernel::new(source, routine, (reached[index], shared_bytes), const_bytes));
+                kernels.push(Kernel::new(source, index, (reached[index], shared_bytes), const_bytes));
             }
         }
         let mut by_name: Vec<_> = (0..kernels.len()).collect();
         by_name.sort_unstable_by_key(|index| &kernels[*index].name);
-        let Module { variables, target, files, origins, shared, .. } = module;
-        Ok(Self { kernels, variables, target, functions, steps, files, origins, shared, reach, by_name })
+        let (variables, target) = (std::mem::take(&mut module.variables), module.target);
+        Ok(Self { kernels, variables, target, module, decoded: Decoded::default(), reach, by_name })
+    }
+
+    /// The steps of a kernel and of all that it may call.
+    pub(super) fn code(&self, kernel: &Kernel) -> Arc<Code> {
+        self.decoded.with(&self.module, kernel.function)
+    }
+
+    pub(super) fn function_name(&self, index: usize) -> &str {
+        &self.module.functions[index].name
     }
 
     /// The index and address of each shared variable that a kernel can reach, by rising index.
     pub(super) fn shared_addresses<'a>(&self, kernel: &'a Kernel) -> &'a [(usize, u64)] {
         kernel.shared_addresses.get_or_init(|| {
-            let offsets = self.reach.offsets(&self.shared, kernel.shared, kernel.shared_bytes);
+            let offsets = self.reach.offsets(&self.module.shared, kernel.shared, kernel.shared_bytes);
             offsets.into_iter().map(|(index, offset)| (index, SHARED_START + offset as u64)).collect()
         })
     }
 
     /// Names the line of PTX, and that of the source where the PTX tells it.
     pub(super) fn describe(&self, position: Position) -> String {
-        let named = |(file, line)| Some(format!("{}:{line}", self.files.get(&file)?));
-        let origin = position.source.map(|index| self.origins[index as usize]);
+        let named = |(file, line)| Some(format!("{}:{line}", self.module.files.get(&file)?));
+        let origin = position.source.map(|index| self.module.origins[index as usize]);
         let source = origin.and_then(|Origin { place, inlined_at }| {
             let call = inlined_at.and_then(named).map(|call| format!(", inlined at {call}"));
             Some(format!(" ({}{})", named(place)?, call.unwrap_or_default()))
@@ -166,7 +179,7 @@ impl fmt::Debug for Program {
 impl Kernel {
     fn new(
         source: &syntax::Function,
-        routine: Routine,
+        function: usize,
         (shared, shared_bytes): (Set, usize),
         const_bytes: usize,
     ) -> Self {
@@ -188,7 +201,7 @@ impl Kernel {
             cluster: bounds.cluster,
             needs_cluster: bounds.needs_cluster,
             max_cluster: bounds.max_cluster,
-            routine,
+            function,
             shared,
             shared_addresses: OnceLock::new(),
         }

@@ -13,7 +13,6 @@ pub(super) const ADDRESSES: Limit =
     Limit { most: 1 << 20, what: "addresses in the initialisers of a module" };
 pub(super) const TABLE_TARGETS: Limit = Limit { most: 1 << 22, what: "targets of `brx.idx` in a module" };
 pub(super) const NAMES: Limit = Limit { most: 1 << 20, what: "names in scope" };
-pub(super) const INSTRUCTIONS: Limit = Limit { most: 1 << 22, what: "instructions in a function" };
 pub(super) const LABELS: Limit = Limit { most: 1 << 20, what: "labels in a function" };
 pub(super) const LABEL_USES: Limit = Limit { most: 1 << 22, what: "uses of labels in a function" };
 /// Those that it only declares cost nothing.

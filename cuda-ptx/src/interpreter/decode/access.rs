@@ -6,6 +6,7 @@ use super::{Decoder, Refusal, Result, elementwise, invalid};
 use crate::interpreter::cluster;
 use crate::interpreter::code::{Formula, Operation, SINK, Source, Space, UNUSED};
 use crate::interpreter::collective::Reduction;
+use crate::interpreter::exchange::Exchange;
 use crate::interpreter::float::Format;
 use crate::interpreter::memory::{LOCAL_WINDOW, PARAMETER_WINDOW, SHARED_WINDOW, WINDOW_MASK};
 use crate::interpreter::special::Special;
@@ -42,8 +43,19 @@ fn window(space: Space) -> u64 {
 }
 
 impl<'a> Decoder<'a> {
+    /// Takes the number of elements, if there are several. The parser has made each `.b128` a vector of two `.b64`.
+    fn vector(&mut self) -> Option<usize> {
+        match self.modifiers.iter_mut().find(|name| **name == "b128") {
+            Some(ty) => {
+                *ty = "b64";
+                Some(2)
+            }
+            None => self.choice(&VECTORS),
+        }
+    }
+
     pub(super) fn mov(&mut self) -> Result {
-        let (count, ty, [to, from]) = (self.choice(&VECTORS), self.ty(MOVABLE)?, self.operands()?);
+        let (count, ty, [to, from]) = (self.vector(), self.ty(MOVABLE)?, self.operands()?);
         let part = |parts: &[Operand<'_>]| match parts.len() as u32 {
             count @ (1 | 2 | 4) if ty.bits / count >= 8 => Ok(Type::new(Class::Bits, ty.bits / count)),
             _ => invalid("the vector does not suit the type"),
@@ -122,7 +134,7 @@ impl<'a> Decoder<'a> {
     }
 
     pub(super) fn load(&mut self) -> Result {
-        let (space, count, ty) = (self.space(), self.choice(&VECTORS), self.ty(STORABLE)?);
+        let (space, count, ty) = (self.space(), self.vector(), self.ty(STORABLE)?);
         let polls =
             !self.modifiers.is_empty() && self.ordering("weak volatile relaxed acquire", "ca cg cs lu cv");
         self.flag("nc");
@@ -140,7 +152,7 @@ impl<'a> Decoder<'a> {
         if self.modifiers.contains(&"const") {
             return invalid("`.const` memory cannot be written");
         }
-        let (space, count, ty) = (self.space(), self.choice(&VECTORS), self.ty(STORABLE)?);
+        let (space, count, ty) = (self.space(), self.vector(), self.ty(STORABLE)?);
         let ordered = self.ordering("weak volatile relaxed release", "wb cg cs wt");
         let [to, from] = self.unhinted_operands() else {
             return invalid("an address and a value are needed");
@@ -153,6 +165,9 @@ impl<'a> Decoder<'a> {
     }
 
     pub(super) fn atomic(&mut self) -> Result {
+        if self.modifiers.contains(&"b128") {
+            return self.exchange();
+        }
         let (space, count, ty) = (self.space(), self.choice(&VECTORS), self.ty(ATOMIC)?);
         let _ = (self.one_of("relaxed acquire release acq_rel"), self.one_of(SCOPES), self.flag("noftz"));
         let operation = self.required("add min max and or xor inc dec exch cas")?;
@@ -176,6 +191,32 @@ impl<'a> Decoder<'a> {
             self.emit(Operation::Atomic { result, address, bytes: ty.bytes(), sources, formula });
             address.offset = address.offset.wrapping_add(ty.bytes() as u64);
         }
+        Ok(())
+    }
+
+    fn exchange(&mut self) -> Result {
+        let (space, _) = (self.space(), self.ty("b128")?);
+        let _ = (self.one_of("relaxed acquire release acq_rel"), self.one_of(SCOPES));
+        let (result, address, expected, replacement) =
+            match (self.instruction.opcode, self.required("exch cas")?, self.unhinted_operands()) {
+                ("atom", "exch", [result, address, new]) => (result, address, None, new),
+                ("atom", "cas", [result, address, expected, new]) => (result, address, Some(expected), new),
+                _ => return invalid("the number of operands is wrong"),
+            };
+        let mut halves = |operand| {
+            let halves = elements(operand, Some(2))?;
+            Ok([self.source(&halves[0], Type::B64)?, self.source(&halves[1], Type::B64)?])
+        };
+        let (expected, replacement) = (expected.map(&mut halves).transpose()?, halves(replacement)?);
+        let results = match result {
+            Operand::Sink => [SINK; 2],
+            _ => {
+                let halves = elements(result, Some(2))?;
+                [self.result(&halves[0], Type::B64)?, self.result(&halves[1], Type::B64)?]
+            }
+        };
+        let address = self.address(address, space, true)?;
+        self.emit(Operation::Exchange(Box::new(Exchange { results, address, expected, replacement })));
         Ok(())
     }
 

@@ -6,8 +6,8 @@ use super::product::wmma_layout;
 use super::{Decoder, Refusal, Result, invalid};
 use crate::interpreter::code::{Address, Operation, Register, Source, Space};
 use crate::interpreter::matrix::{Cell, Element, Layout, Matrix, ROW_BYTES, Role};
+use crate::interpreter::row::LANES;
 use crate::interpreter::special::Special;
-use crate::interpreter::warp::LANES;
 use crate::ptx::syntax::Operand;
 use crate::ptx::{Class, Type};
 

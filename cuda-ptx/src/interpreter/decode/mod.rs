@@ -49,6 +49,21 @@ fn invalid<T>(cause: impl ToString) -> Result<T> {
     Err(Refusal::Invalid(cause.to_string()))
 }
 
+/// Checks every instruction of a function. Returns how many steps it has, and what it refers to.
+pub(super) fn check(
+    module: &Module,
+    function: &syntax::Function,
+) -> std::result::Result<(usize, Uses), LoadError> {
+    let (mut count, mut steps, mut uses) = (0, Vec::new(), Uses::default());
+    let Some(body) = &function.body else { return Ok((count, uses)) };
+    for instruction in body.instructions.iter() {
+        Decoder::new(module, function, body, &instruction, &mut steps, &mut uses).instruction()?;
+        count += steps.drain(..).len();
+    }
+    // The last one returns.
+    Ok((count + 1, uses))
+}
+
 /// Decodes a function onto the end of `steps`.
 pub(super) fn function(
     module: &Module,
@@ -63,7 +78,7 @@ pub(super) fn function(
     let all = |slots: &[Slot]| slots.iter().copied().flat_map(places).collect();
     let (fixed, rest) = split_parameters(source);
     let (parameters, results) = (all(fixed), all(&source.results));
-    Ok((Function { name: source.name.to_string(), parameters, rest, results, body }, uses))
+    Ok((Function { parameters, rest, results, body }, uses))
 }
 
 /// The parameters that every call gives, and the register for any variable arguments.
@@ -100,19 +115,7 @@ fn routine(
     let mut first_steps = Vec::with_capacity(body.instructions.len() + 1);
     for instruction in body.instructions.iter() {
         first_steps.push(steps.len());
-        let (modifiers, temporaries) = (instruction.modifiers.clone(), TEMPORARIES);
-        Decoder {
-            module,
-            in_kernel: function.is_kernel,
-            body,
-            registers,
-            instruction: &instruction,
-            modifiers,
-            temporaries,
-            steps,
-            uses,
-        }
-        .instruction()?;
+        Decoder::new(module, function, body, &instruction, steps, uses).instruction()?;
     }
     first_steps.push(steps.len());
     let position = Position { line: function.line, source: None };
@@ -148,6 +151,27 @@ struct Decoder<'a> {
 }
 
 impl<'a> Decoder<'a> {
+    fn new(
+        module: &'a Module,
+        function: &syntax::Function,
+        body: &'a syntax::Body,
+        instruction: &'a Instruction<'a>,
+        steps: &'a mut Vec<Step>,
+        uses: &'a mut Uses,
+    ) -> Self {
+        Self {
+            module,
+            in_kernel: function.is_kernel,
+            body,
+            registers: (DECLARED + body.registers) as usize,
+            instruction,
+            modifiers: instruction.modifiers.clone(),
+            temporaries: TEMPORARIES,
+            steps,
+            uses,
+        }
+    }
+
     fn instruction(mut self) -> std::result::Result<(), LoadError> {
         let start = self.steps.len();
         let decoded = self.by_opcode().and_then(|()| match self.modifiers.first() {

@@ -9,7 +9,7 @@ const UNSUPPORTED_OPCODES: &str = "wgmma tcgen05 setmaxnreg tensormap \
 
 /// Modifiers that put an instruction out of scope.
 fn is_unsupported(opcode: &str, modifier: &str) -> bool {
-    matches!(modifier, "b128" | "e2m1x2" | "e2m3x2" | "e3m2x2" | "ue8m0x2" | "f32x2" | "oob")
+    matches!(modifier, "e2m1x2" | "e2m3x2" | "e3m2x2" | "ue8m0x2" | "f32x2" | "oob")
         || (matches!(opcode, "st" | "red") && matches!(modifier, "async" | "bulk"))
 }
 

@@ -19,7 +19,7 @@ macro_rules! total {
 /// The formula for whole rows of a valid instruction's last step, if it has one.
 pub(super) fn formula(instruction: &Instruction<'_>) -> Option<RowFormula> {
     let (last, modifiers) = instruction.modifiers.split_last()?;
-    let ty = Type::named(last).filter(|ty| !ty.paired)?;
+    let ty = Type::named(last).filter(|ty| !ty.paired && ty.bits <= 64)?;
     Some(match (instruction.opcode, modifiers) {
         ("mov", []) => match &instruction.operands[1] {
             Operand::Vector(parts) if parts.len() == 2 => {

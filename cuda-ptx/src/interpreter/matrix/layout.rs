@@ -4,7 +4,7 @@
 //! of rows or columns. So a layout is written as those steps, for the lowest bit first: `c2` is two columns, `r8` is
 //! eight rows, and `-` is none, which repeats elements. The five steps of the lane come before the `|`.
 
-use super::super::warp::LANES;
+use super::super::row::LANES;
 
 /// The rows and columns of A × B are `m` × `n`, and each is a sum of `k` products.
 #[derive(Clone, Copy, PartialEq, Eq)]

@@ -10,7 +10,7 @@ pub(super) use layout::{Cell, Layout, Role, Shape};
 use super::code::{Address, Register, Source, Space};
 use super::execute::Group;
 use super::memory::{SHARED_WINDOW, WINDOW_MASK};
-use super::warp::{LANES, Lanes};
+use super::row::{LANES, Lanes};
 use super::{FaultKind, Outcome, Stop};
 
 /// The size and alignment of a row of the 8 × 8 matrices of `ldmatrix`, on which `wmma.load` is built too.
@@ -80,7 +80,7 @@ impl<T> Fragment<T> {
 
 impl Group<'_, '_> {
     pub(super) fn matrix(&mut self, lanes: Lanes, matrix: &Matrix) -> Outcome {
-        if lanes != Lanes(u32::MAX) {
+        if lanes != Lanes::ALL {
             let cause =
                 format!("an instruction on matrices needs all 32 threads of a warp, not {:#010x}", lanes.0);
             return Err(Stop::new(FaultKind::Unsupported, lanes.first(), cause));

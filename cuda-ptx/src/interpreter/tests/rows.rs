@@ -63,7 +63,8 @@ fn compare(instruction: &str, result_bits: u32, random: &mut Rng) {
     let registers = ".reg .b16 x16; .reg .b32 x32; .reg .b64 x64; .reg .pred x1;";
     let program =
         Program::parse(&format!("{HEADER}.entry k() {{ {registers} {instruction}; }}"), 13000).unwrap();
-    let Operation::Compute { formula, vectorised: Some(vectorised), .. } = &program.steps[0].operation else {
+    let code = program.code(&program.kernels[0]);
+    let Operation::Compute { formula, vectorised: Some(vectorised), .. } = &code.steps[0].operation else {
         panic!("`{instruction}` has no formula for rows")
     };
     let (sources, mut answered) = (instruction.matches(',').count(), 0);

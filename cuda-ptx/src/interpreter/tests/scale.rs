@@ -69,56 +69,55 @@ fn each(count: usize, pattern: &str) -> String {
 
 const OWN: &str = ".shared .b8 s; .reg .b32 r; mov.b32 r, s;";
 
-/// The name of a shape, the most memory that it may take for each byte, and its text for a size.
-type Shape = (&'static str, f64, fn(usize) -> String);
+/// The name of a shape, and its text for a size.
+type Shape = (&'static str, fn(usize) -> String);
 
 const SHAPES: &[Shape] = &[
-    ("kernels that call a hub", 70.0, |n| {
+    ("kernels that call a hub", |n| {
         let (callees, calls) = (each(n, ".func f#() { ret; }"), each(n, "call f#;"));
         format!("{callees} .func hub() {{ {calls} }} {}", each(n, ".entry k#() { call hub; }"))
     }),
-    ("the same, all with shared variables", 70.0, |n| {
+    ("the same, all with shared variables", |n| {
         let (callees, calls) = (each(n, &format!(".func f#() {{ {OWN} }}")), each(n, "call f#;"));
         format!(
             "{callees} .func hub() {{ {calls} }} {}",
             each(n, &format!(".entry k#() {{ {OWN} call hub; }}"))
         )
     }),
-    ("kernels that call indirectly", 70.0, |n| {
+    ("kernels that call indirectly", |n| {
         each(n, &format!(".func f#() {{ {OWN} }} .entry k#() {{ .reg .b64 f; call f; }}"))
     }),
-    ("a kernel at each link of two chains", 70.0, |n| {
+    ("a kernel at each link of two chains", |n| {
         let links = format!(".func a^() {{ {OWN} call a#; }} .func b^() {{ {OWN} call b#; }}");
         format!(".func a0() {{}} .func b0() {{}} {}", each(n, &(links + ".entry k#() { call a#; call b#; }")))
     }),
-    ("a kernel at each link of a ring", 70.0, |n| {
+    ("a kernel at each link of a ring", |n| {
         let links =
             each(n, &format!(".func f^(); .func f#() {{ {OWN} call f^; }} .entry k#() {{ call f#; }}"));
         format!("{links} .func f{n}() {{ call f0; }}")
     }),
-    ("instructions", 70.0, |n| kernel(&each(n, "ld.global.u32 %r1, [%rd0+#]; add.u32 %r1, %r1, 1;"))),
-    ("short instructions", 70.0, |n| kernel(&each(8 * n, "ret;"))),
-    ("nested loops", 70.0, |n| {
+    ("instructions", |n| kernel(&each(n, "ld.global.u32 %r1, [%rd0+#]; add.u32 %r1, %r1, 1;"))),
+    ("short instructions", |n| kernel(&each(8 * n, "ret;"))),
+    ("nested loops", |n| {
         kernel(&(each(n, "l#: @%p0 bra l^;") + &each(n + 1, "@%p1 bra l#;") + &format!("l{n}:")))
     }),
-    ("blocks", 70.0, |n| kernel(&each(8 * n, "{}"))),
-    ("registers", 70.0, |n| kernel(&each(n, ".reg .b32 r#; mov.b32 r#, 0;"))),
-    ("variables", 70.0, |n| each(n, ".global .u32 g# = #;")),
-    ("initialisers", 70.0, |n| {
+    ("blocks", |n| kernel(&each(8 * n, "{}"))),
+    ("registers", |n| kernel(&each(n, ".reg .b32 r#; mov.b32 r#, 0;"))),
+    ("variables", |n| each(n, ".global .u32 g# = #;")),
+    ("initialisers", |n| {
         format!(".global .u64 g; .global .u64 all[] = {{ {} 0 }};", each(n, "#, generic(g),"))
     }),
 ];
 
 #[test]
 fn every_shape_of_text_costs_in_proportion_to_its_size() {
-    for &(name, most, shape) in SHAPES {
+    for &(name, shape) in SHAPES {
         let text = |size| {
             Some(shape(size))
                 .map(|text| if text.starts_with(HEADER) { text } else { HEADER.to_owned() + &text })
         };
         let [(_, small), (peak, large)] = [250, 2000].map(|size| cost(&text(size).unwrap()));
-        println!("{name}: {peak:.1}, {small:.1}, {large:.1}");
-        assert!(peak < most, "{name}: {peak:.1} bytes for each of the text");
+        assert!(peak < 13.0, "{name}: {peak:.1} bytes for each of the text");
         assert!(large < 1.5 * small, "{name}: the work for each byte grew from {small:.1} to {large:.1}");
     }
 }
@@ -175,4 +174,18 @@ fn a_kernel_has_the_shared_variables_that_its_calls_reach() {
             assert!(program.shared_addresses(kernel).iter().map(|entry| entry.0).eq(reached), "seed {seed}");
         }
     }
+}
+
+#[test]
+fn a_launch_decodes_only_what_is_new_and_may_be_called() {
+    let text = HEADER.to_owned()
+        + ".func common() { ret; } .func unused() { ret; } .entry a() { call common; } .entry b() { call common; }
+        .entry c() { .reg .b64 f; call f; }";
+    let program = Program::parse(&text, 13000).unwrap();
+    let code = |kernel: usize| program.code(&program.kernels[kernel]);
+    // Each function has two steps.
+    assert_eq!([0, 0, 1].map(|kernel| code(kernel).steps.len()), [4, 4, 6]);
+    let running = code(0);
+    assert_eq!(code(2).steps.len(), 6, "code that is in use does not grow");
+    assert!(std::sync::Arc::ptr_eq(&running, &code(1)));
 }

@@ -74,7 +74,7 @@ impl Parser<'_> {
             *last = Operand::Label(self.scopes.refer(name, position.line)?);
         }
         self.scopes.instructions.push(&Instruction { position, guard, opcode, modifiers, operands });
-        self.within(limits::INSTRUCTIONS, self.scopes.instructions.len)
+        Ok(())
     }
 
     fn guard(&mut self) -> Result<Option<(Register, bool)>> {

@@ -131,6 +131,9 @@ impl<'a> Scopes<'a> {
 
     /// Makes a register, or a vector of them.
     pub fn register(&mut self, shape: Shape) -> Result<Operand<'a>, String> {
+        // A register has 64 bits, so one of 128 is a vector of its halves.
+        let shape =
+            if shape.ty.bits == 128 { Shape { ty: Type::B64, elements: 2 * shape.elements } } else { shape };
         let first = self.body.registers;
         self.body.registers += shape.elements;
         limits::REGISTERS.check(self.body.registers as usize)?;
