@@ -4,5 +4,6 @@ mod interpreter;
 mod ptx;
 
 pub use interpreter::{AddressMode, Channel, Texels, Texture};
+pub use interpreter::{DEFAULT_STEP_LIMIT, launch_on_threads};
 pub use interpreter::{Fault, Heap, Kernel, Launch, Memory, Parameter, Program, Region, launch};
 pub use ptx::{LoadError, Variable, header_len, text_at, text_in};

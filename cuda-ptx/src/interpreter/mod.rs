@@ -1,4 +1,4 @@
-//! Runs a kernel on the calling thread.
+//! Runs a kernel on the calling thread, or on several [`threads`].
 //!
 //! The first launch of a kernel [decodes](decoded) it into the steps of [`code`]. A launch runs block after
 //! block, or [`cluster`] after cluster. The threads of a warp that are at the same step take it together, as on a GPU; [`warp`] says how they
@@ -31,15 +31,17 @@ mod surface;
 #[cfg(test)]
 mod tests;
 mod texture;
+mod threads;
 mod warp;
 
 use std::cell::RefCell;
 use std::fmt;
 
-pub use grid::launch;
+pub use grid::{DEFAULT_STEP_LIMIT, launch};
 pub use heap::Heap;
 pub use program::{Kernel, Parameter, Program};
 pub use texture::{AddressMode, Channel, Texels, Texture};
+pub use threads::launch_on_threads;
 
 /// One allocation that a kernel may touch.
 #[derive(Clone, Copy, Debug)]
@@ -76,6 +78,15 @@ pub unsafe trait Memory {
     /// Runs the kernel that a programmatic dependent launch has overtaken, if there is one and it has not run yet.
     /// It is called when a thread waits for that kernel, or seems to, and may start another launch.
     fn finish_earlier_kernel(&self) {}
+
+    /// Called now and then while every block that is under way polls global memory and changes none. The kernel then
+    /// seems to wait for the host or for another kernel.
+    fn note_waiting(&self) {}
+
+    /// Asked about every million steps. `true` ends the launch, with a fault like that of the step limit.
+    fn is_cancelled(&self) -> bool {
+        false
+    }
 }
 
 /// What to run. The caller checks the grid, the block and the size of shared memory against the limits of the device

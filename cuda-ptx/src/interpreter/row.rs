@@ -8,7 +8,7 @@ use std::ops::{Deref, DerefMut};
 
 pub(super) const LANES: usize = 32;
 /// Up to this many lanes are quicker one at a time than as a row. A debug build has no vector instructions.
-const FEW_LANES: u32 = if cfg!(debug_assertions) { 15 } else { 3 };
+const FEW_LANES: u32 = if cfg!(optimised) { 3 } else { 15 };
 
 /// Runs `$body` for each lane of a set, the lowest first.
 macro_rules! for_lanes {
