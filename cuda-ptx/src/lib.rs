@@ -1,9 +1,11 @@
 #![doc = include_str!("../README.md")]
 
 mod interpreter;
+mod linker;
 mod ptx;
 
 pub use interpreter::{AddressMode, Channel, Texels, Texture};
 pub use interpreter::{DEFAULT_STEP_LIMIT, launch_on_threads};
 pub use interpreter::{Fault, Heap, Kernel, Launch, Memory, Parameter, Program, Region, launch};
-pub use ptx::{LoadError, Variable, header_len, text_at, text_in};
+pub use linker::Linker;
+pub use ptx::{ImageKind, LoadError, Variable, header_len, text_at, text_in};

@@ -23,6 +23,7 @@ mod modules;
 mod objects;
 mod peers;
 mod pools;
+mod preset_launches;
 mod primary;
 mod probe;
 #[cfg(unix)]
@@ -62,6 +63,7 @@ fn main() -> std::process::ExitCode {
         modules::tests(),
         peers::tests(),
         pools::tests(),
+        preset_launches::tests(),
         primary::tests(),
         probe::tests(),
         #[cfg(unix)]

@@ -8,6 +8,7 @@ use crate::prelude::*;
 
 pub fn tests() -> Vec<Test> {
     vec![
+        fact(the_managed_variable_of_a_library_serves_every_context),
         fact(a_bad_image_has_a_code_and_a_log),
         fact(a_module_is_loaded_from_a_file),
         fact(each_module_has_its_own_globals),
@@ -413,4 +414,29 @@ fn a_kernel_without_parameters_takes_no_buffer() {
         call!(cuLaunchKernel(none, 1, 1, 1, 1, 1, 1, 0, stream(), null_mut(), extra.as_mut_ptr()))
     };
     same!([0, 8].map(with_size).map(crate::facts::name), ["SUCCESS", "LAUNCH_OUT_OF_RESOURCES"]);
+}
+
+fn the_managed_variable_of_a_library_serves_every_context() {
+    let image =
+        c".version 7.0\n.target sm_70\n.address_size 64\n.visible .global .attribute(.managed) .u32 m = 5;";
+    let (_scope, image) = (scope(), image.as_ptr().cast());
+    let library = get!(|library| cuLibraryLoadData(
+        library,
+        image,
+        null_mut(),
+        null_mut(),
+        0,
+        null_mut(),
+        null_mut(),
+        0
+    ));
+    let address = || get!(|address| cuLibraryGetManaged(address, null_mut(), library, c"m".as_ptr()));
+    let first = {
+        let _scope = scope();
+        must!(cuMemsetD8(address() + 1, 1, 1));
+        must!(cuCtxSynchronize());
+        address()
+    };
+    same!((address(), word(address())), (first, 261));
+    must!(cuLibraryUnload(library));
 }

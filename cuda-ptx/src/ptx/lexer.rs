@@ -64,6 +64,11 @@ impl<'a> Lexer<'a> {
         Self { text, at: 0, line: 1 }
     }
 
+    /// Where the token last returned ends.
+    pub fn offset(&self) -> usize {
+        self.at
+    }
+
     pub fn next(&mut self) -> Token<'a> {
         if !self.skip_blanks() {
             return Token::Unclosed;

@@ -3,6 +3,7 @@
 mod image;
 mod lexer;
 mod limits;
+mod link;
 mod packed;
 mod parser;
 pub(crate) mod syntax;
@@ -11,8 +12,10 @@ mod variable;
 
 use std::fmt;
 
-pub use image::{text_at, text_in};
+pub(crate) use image::inputs_in;
+pub use image::{ImageKind, text_at, text_in};
 pub use lexer::header_len;
+pub(crate) use link::Inputs;
 pub(crate) use parser::parse;
 pub(crate) use types::{Class, Type};
 pub use variable::Variable;
@@ -38,7 +41,7 @@ pub(crate) enum LoadErrorKind {
     InvalidPtx = 218,
     /// `UNSUPPORTED_PTX_VERSION`: the PTX is newer than the driver.
     UnsupportedVersion = 222,
-    /// `NO_BINARY_FOR_GPU`: a cubin, or a fatbin without PTX for this device.
+    /// `NO_BINARY_FOR_GPU`: machine code without its PTX, or for another device.
     NoBinary = 209,
 }
 
@@ -49,13 +52,22 @@ impl LoadError {
         self.kind as u32
     }
 
-    fn new(kind: LoadErrorKind, log: impl Into<String>) -> Self {
+    pub(crate) fn new(kind: LoadErrorKind, log: impl Into<String>) -> Self {
         Self { kind, log: log.into() }
     }
 
     /// A syntax or semantic error.
     pub(crate) fn at(line: u32, cause: impl fmt::Display) -> Self {
         Self::new(LoadErrorKind::InvalidPtx, format!("PTX line {line}; error: {cause}"))
+    }
+
+    /// The error for machine code, with the ways to get PTX instead.
+    fn no_ptx(cause: impl fmt::Display) -> Self {
+        let remedy = format!(
+            "The simulator runs only PTX: compile with -lineinfo, which keeps it in a cubin, or put it in the fatbin \
+             with -gencode arch=compute_{DEVICE_TARGET},code=compute_{DEVICE_TARGET}"
+        );
+        Self::new(LoadErrorKind::NoBinary, format!("{cause}. {remedy}"))
     }
 
     fn too_long() -> Self {

@@ -1,6 +1,7 @@
 //! The modelled functions of all layers, under each of their C names. An entry point that finds no function of its
 //! name returns `NOT_SUPPORTED`.
 
+pub(crate) use super::code::preset::*;
 pub(crate) use super::code::{function::*, launch::*, library::*, linker::*, module::*, options::*};
 pub(crate) use super::contexts::{context::*, peer::*, primary::*};
 pub(crate) use super::devices::{attributes::*, device::*, init::*, messages::*};

@@ -1,6 +1,5 @@
 use super::*;
 use crate::ptx::LoadErrorKind::{self, *};
-use crate::ptx::{text_at, text_in};
 
 #[track_caller]
 fn assert_refused(text: &str, kind: LoadErrorKind, parts: &[&str]) {
@@ -74,52 +73,4 @@ fn limits_are_refused_before_anything_is_allocated() {
     assert!(
         Program::parse(&kernel(".reg .b32 %many<4000000000>; mov.b32 %many3999999999, 0;"), 13000).is_ok()
     );
-}
-
-/// A fatbin with entries of these kinds, targets, flags and payloads. Compressed ones stand for `SAMPLE`.
-pub(super) fn fatbin(entries: &[(u8, u32, u64, &[u8])]) -> Vec<u8> {
-    let mut image = [0x0010_0001_ba55_ed50_u64.to_le_bytes(), [0; 8]].concat();
-    for &(kind, target, flags, payload) in entries {
-        let size = payload.len() as u64;
-        let fields = [
-            64 << 32 | u64::from(kind),
-            size,
-            size,
-            u64::from(target) << 32,
-            0,
-            flags,
-            0,
-            SAMPLE.len() as u64,
-        ];
-        image.extend(fields.iter().flat_map(|field| field.to_le_bytes()).chain(payload.iter().copied()));
-    }
-    let length = image.len() as u64 - 16;
-    image[8..16].copy_from_slice(&length.to_le_bytes());
-    image
-}
-
-pub(super) fn compressed_fatbins() -> [Vec<u8>; 2] {
-    let zstd =
-        ruzstd::encoding::compress_to_vec(SAMPLE.as_bytes(), ruzstd::encoding::CompressionLevel::Fastest);
-    [
-        fatbin(&[(1, 80, 0x2000, &lz4_flex::block::compress(SAMPLE.as_bytes()))]),
-        fatbin(&[(1, 80, 0x8000, &zstd)]),
-    ]
-}
-
-#[test]
-fn the_best_ptx_of_a_fatbin_is_taken() {
-    let image =
-        fatbin(&[(1, 52, 0, b"old"), (2, 90, 0, b"cubin"), (1, 80, 0, b"best\0\0"), (1, 100, 0, b"new")]);
-    assert_eq!(text_in(&image).unwrap(), "best");
-    let wrapper = [0x1_4662_43b1, image.as_ptr().expose_provenance() as u64, 0];
-    // SAFETY: this is a wrapper of a whole fatbin.
-    assert_eq!(unsafe { text_at(wrapper.as_ptr().cast()) }.unwrap(), "best");
-    for length in 4..image.len() {
-        assert_eq!(text_in(&image[..length]).unwrap_err().kind, InvalidImage);
-    }
-    assert_eq!(text_in(&fatbin(&[(2, 90, 0, b"cubin")])).unwrap_err().kind, NoBinary);
-    for image in compressed_fatbins() {
-        assert_eq!(text_in(&image).unwrap(), SAMPLE);
-    }
 }

@@ -2,7 +2,9 @@
 
 mod clusters;
 mod faults;
+mod images;
 mod instructions;
+mod linking;
 mod loading;
 mod mutation;
 mod rows;

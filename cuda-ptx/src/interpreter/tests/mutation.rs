@@ -3,7 +3,6 @@
 use fastrand::Rng;
 
 use super::*;
-use crate::ptx::text_in;
 
 const WORDS: &str = "0 -1 1 3 32 64 255 4294967295 0x7fffffffffffffff 0f7FC00000 1e999 _ { } [ ] ( ) , ; | ! \" /* \u{e9} \
     b8 s8 u16 s16x2 f16 f16x2 bf16 f32 s64 b128 pred v2 v4 v8 shared local param const reg sat ftz wide hi cc \
@@ -15,7 +14,7 @@ pub(super) fn rounds() -> u64 {
 }
 
 /// Cuts text into words and single other characters.
-fn pieces(text: &str) -> Vec<&str> {
+pub(super) fn pieces(text: &str) -> Vec<&str> {
     let is_word = |letter: char| letter.is_alphanumeric() || "%_$".contains(letter);
     let pieces = text.split_inclusive(|letter| !is_word(letter));
     let halves = pieces
@@ -51,17 +50,4 @@ fn damaged_text() {
         }
     }
     assert!(refused > rounds() / 4 && ran > rounds() / 20, "{refused} were refused and {ran} ran");
-}
-
-#[test]
-fn damaged_fatbins() {
-    let images = super::loading::compressed_fatbins();
-    let refused = (0..rounds() / 4).filter(|seed| {
-        let mut random = Rng::with_seed(*seed);
-        let mut image = images[random.usize(..2)].clone();
-        let end = if random.bool() { 100 } else { image.len() };
-        image[random.usize(..end)] = random.u8(..);
-        text_in(&image).is_err()
-    });
-    assert!(refused.count() as u64 > rounds() / 40);
 }

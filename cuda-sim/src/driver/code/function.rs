@@ -41,7 +41,7 @@ impl Sim {
     }
 
     /// As [`Self::loaded`], but refuses a library's kernel.
-    fn of_module(&mut self, raw: CUfunction) -> Status<(&mut Function, usize)> {
+    pub fn of_module(&mut self, raw: CUfunction) -> Status<(&mut Function, usize)> {
         ensure(matches!(self.function(raw)?.owner, Owner::Module(_)), INVALID_HANDLE)?;
         self.loaded(raw)
     }

@@ -17,13 +17,17 @@ pub(crate) fn text_of_image(image: Pointer) -> Status<Text> {
 }
 
 pub(crate) fn text_of_file(path: &CStr) -> Status<Text> {
+    read(path).map(|image| cuda_ptx::text_in(&image))
+}
+
+pub(crate) fn read(path: &CStr) -> Status<Vec<u8>> {
     ensure(!path.is_empty(), INVALID_VALUE)?;
     #[cfg(unix)]
     let path = <std::ffi::OsStr as std::os::unix::ffi::OsStrExt>::from_bytes(path.to_bytes());
     #[cfg(not(unix))]
     let path = path.to_str().map_err(|_| FILE_NOT_FOUND)?;
     ensure(Path::new(path).is_file(), FILE_NOT_FOUND)?;
-    Ok(cuda_ptx::text_in(&std::fs::read(path).map_err(|_| FILE_NOT_FOUND)?))
+    std::fs::read(path).map_err(|_| FILE_NOT_FOUND)
 }
 
 impl Sim {

@@ -83,6 +83,9 @@ impl Sim {
         // A launch that is refused invalidates the capture, and keeps its own code.
         let run = self.prepare(function, shape, self.streams[&stream].context, arguments, extra);
         let run = run.inspect_err(|_| _ = self.refuse_if_capturing(stream))?;
+        let preset = &mut self.functions.at(run.function).preset;
+        (preset.block, preset.dynamic_shared) = (shape.block, shape.dynamic_shared);
+        preset.parameters.clone_from(&run.parameters);
         self.submit(stream, Work::Kernel(Arc::new(run)))?;
         if settings().launch_blocking && self.streams[&stream].capture.is_none() {
             self.finish_stream(stream);

@@ -19,7 +19,10 @@ impl Sim {
             .as_ref()
             .map_or(Vec::new(), |program| self.add_functions(program, Owner::Library(handle)));
         let _tracked = self.observers.track(ResourceKind::Library, 0, None);
-        self.libraries.insert(handle, Library { program, kernels, modules: BTreeMap::new(), _tracked });
+        self.libraries.insert(
+            handle,
+            Library { program, kernels, modules: BTreeMap::new(), managed: BTreeMap::new(), _tracked },
+        );
         handle.raw()
     }
 
@@ -83,6 +86,7 @@ pub(crate) fn cuLibraryUnload(sim: &mut Sim, library: CUlibrary) -> Status {
     for module in library.modules.into_values() {
         sim.remove_module(module, "its library was unloaded");
     }
+    library.managed.into_values().for_each(|address| sim.release(address));
     sim.remove_functions(&library.kernels, "its library was unloaded");
     sim.note_end(handle, "it was unloaded");
     Ok(())

@@ -1,8 +1,8 @@
-//! The linker, for PTX. It joins the texts of its inputs, and what it gives as a cubin is that text.
+//! The linker. It joins the PTX of its inputs, and what it gives as a cubin is that text.
 
-use cuda_ptx::Program;
+use cuda_ptx::{ImageKind, Linker};
 
-use super::jit::{Text, text_of_file};
+use super::jit::read;
 use crate::driver::objects::jit::{JitOptions, Link};
 use crate::driver::prelude::*;
 use crate::driver::state::Sim;
@@ -13,19 +13,23 @@ impl Sim {
         self.links.get(&handle).ok_or_else(|| self.bad_handle("link", handle, INVALID_HANDLE))
     }
 
-    fn add_input(&mut self, link: CUlinkState, kind: CUjitInputType, text: Text) -> Status {
-        match kind {
-            CUjitInputType::CU_JIT_INPUT_PTX | CUjitInputType::CU_JIT_INPUT_FATBINARY => {}
-            _ if kind.0 >= CUjitInputType::CU_JIT_NUM_INPUT_TYPES.0 => return Err(INVALID_VALUE),
-            _ => return Err(self.not_modelled("the linking of machine code")),
-        }
-        let check = |text: String| Program::check_link_input(&text, settings().driver_version).map(|()| text);
-        let text = self.report(text.and_then(check), &self.link(link)?.options)?;
-        let joined = &mut self.links.at(Handle::of(link)).text;
-        // Only the first input keeps its header.
-        let start = if joined.is_empty() { 0 } else { cuda_ptx::header_len(&text) };
-        joined.extend([&text[start..], "\n"]);
-        Ok(())
+    fn add_input(&mut self, link: CUlinkState, kind: CUjitInputType, image: &[u8]) -> Status {
+        use CUjitInputType as T;
+        self.link(link)?;
+        let found = self.report(ImageKind::of(image), &self.link(link)?.options)?;
+        let fits = match kind {
+            T::CU_JIT_INPUT_PTX | T::CU_JIT_INPUT_FATBINARY => {
+                !matches!(found, ImageKind::Object | ImageKind::Archive)
+            }
+            T::CU_JIT_INPUT_CUBIN => matches!(found, ImageKind::Cubin { .. }),
+            T::CU_JIT_INPUT_OBJECT => found == ImageKind::Object,
+            T::CU_JIT_INPUT_LIBRARY => found == ImageKind::Archive,
+            T::CU_JIT_INPUT_NVVM => return Err(self.not_modelled("link-time optimisation")),
+            _ => return Err(INVALID_VALUE),
+        };
+        ensure(fits, INVALID_IMAGE)?;
+        let added = self.links.at(Handle::of(link)).linker.add(image);
+        self.report(added, &self.link(link)?.options)
     }
 }
 
@@ -38,7 +42,8 @@ pub(crate) fn cuLinkCreate_v2(
 ) -> Status {
     sim.current()?;
     let (options, handle) = (JitOptions::new(count, &options, values)?, sim.new_handle());
-    sim.links.insert(handle, Link { options, text: String::new(), images: Vec::new() });
+    sim.links
+        .insert(handle, Link { options, linker: Linker::new(settings().driver_version), images: Vec::new() });
     link.set(handle.raw())
 }
 
@@ -57,7 +62,7 @@ pub(crate) fn cuLinkAddData_v2(
     ensure(isize::try_from(len).is_ok(), INVALID_VALUE)?;
     // SAFETY: the caller states the length.
     let image = unsafe { std::slice::from_raw_parts(data.host::<u8>()?, len) };
-    sim.add_input(link, kind, cuda_ptx::text_in(image))
+    sim.add_input(link, kind, image)
 }
 
 pub(crate) fn cuLinkAddFile_v2(
@@ -69,7 +74,7 @@ pub(crate) fn cuLinkAddFile_v2(
     _: *mut CUjit_option,
     _: *mut *mut c_void,
 ) -> Status {
-    sim.add_input(link, kind, text_of_file(path)?)
+    sim.add_input(link, kind, &read(path)?)
 }
 
 pub(crate) fn cuLinkComplete(
@@ -78,12 +83,11 @@ pub(crate) fn cuLinkComplete(
     image: Out<*mut c_void>,
     len: Option<Out<usize>>,
 ) -> Status {
-    let Link { options, text, .. } = sim.link(link)?;
-    sim.compile(Ok(text.clone()), options).map_err(|_| INVALID_SOURCE)?;
-    let link = sim.links.at(Handle::of(link));
-    let mut result: Vec<u8> = link.text.bytes().chain([0]).collect();
+    let Link { options, linker, .. } = sim.link(link)?;
+    let mut result = sim.report(linker.finish(), options).map_err(|_| INVALID_SOURCE)?.into_bytes();
+    result.push(0);
     let (start, bytes) = (result.as_mut_ptr(), result.len());
-    link.images.push(result);
+    sim.links.at(Handle::of(link)).images.push(result);
     image.set(start.cast())?;
     len.set(bytes)
 }

@@ -8,6 +8,7 @@
 //! 4. [`function`] finds the function behind a handle of either kind.
 //! 5. [`options`] reads the attributes of a launch, and has the rules and the occupancy of clusters.
 //! 6. [`launch`] checks a launch, copies its arguments and queues it.
+//! 7. [`preset`] has the launch interface of CUDA 3, which sets up a launch call by call.
 
 pub(crate) mod function;
 pub(crate) mod jit;
@@ -16,3 +17,4 @@ pub(crate) mod library;
 pub(crate) mod linker;
 pub(crate) mod module;
 pub(crate) mod options;
+pub(crate) mod preset;

@@ -7,7 +7,7 @@ use cuda_ptx::{Kernel, Program};
 
 use super::jit::{text_of_file, text_of_image};
 use crate::driver::objects::allocation::Kind;
-use crate::driver::objects::function::{Function, Owner};
+use crate::driver::objects::function::{Function, Owner, Preset};
 use crate::driver::objects::jit::JitOptions;
 use crate::driver::objects::module::Module;
 use crate::driver::prelude::*;
@@ -20,10 +20,13 @@ impl Sim {
         context: Handle,
         library: Option<Handle>,
     ) -> Status<Handle> {
-        let mut variables = Vec::new();
-        if let Err(error) = self.create_variables(&program, context, &mut variables) {
-            variables.into_iter().for_each(|address| self.release(address));
-            return Err(error);
+        let shared = library.map(|library| self.libraries[&library].managed.clone()).unwrap_or_default();
+        let mut own = Vec::new();
+        let variables = self.create_variables(&program, context, &shared, &mut own);
+        let variables =
+            variables.inspect_err(|_| own.into_iter().for_each(|address| self.release(address)))?;
+        if let Some(library) = library {
+            self.share_managed(library, &program, &variables);
         }
         let handle = self.new_handle();
         let functions = self.add_functions(&program, Owner::Module(handle));
@@ -35,20 +38,48 @@ impl Sim {
         Ok(handle)
     }
 
-    fn create_variables(&mut self, program: &Program, context: Handle, addresses: &mut Vec<u64>) -> Status {
-        for variable in &program.variables {
+    /// Returns the address of each variable. Those that are not `shared` are new, and are listed in `own`.
+    fn create_variables(
+        &mut self,
+        program: &Program,
+        context: Handle,
+        shared: &BTreeMap<usize, u64>,
+        own: &mut Vec<u64>,
+    ) -> Status<Vec<u64>> {
+        let mut addresses = Vec::new();
+        for (index, variable) in program.variables.iter().enumerate() {
+            if let Some(&address) = shared.get(&index) {
+                addresses.push(address);
+                continue;
+            }
             ensure(variable.size <= settings().memory, OUT_OF_MEMORY)?;
             let kind = Kind::Variable { managed: variable.managed };
-            addresses.push(self.allocate_aligned(kind, variable.size, variable.alignment.max(1), context)?);
+            let address = self.allocate_aligned(kind, variable.size, variable.alignment.max(1), context)?;
+            addresses.push(address);
+            own.push(address);
         }
-        for (variable, address) in program.variables.iter().zip(&*addresses) {
-            let initial = variable.initial_bytes(addresses);
+        let fresh = program.variables.iter().enumerate().filter(|(index, _)| !shared.contains_key(index));
+        for ((_, variable), address) in fresh.zip(&*own) {
+            let initial = variable.initial_bytes(&addresses);
             let (storage, len) = (&self.allocations[address].storage, initial.len().min(variable.size));
             storage.clear_fresh()?;
             // SAFETY: both ends have `len` bytes.
             unsafe { storage.bytes(0..len)?.copy_from(initial.as_ptr(), len) };
         }
-        Ok(())
+        Ok(addresses)
+    }
+
+    /// Hands the managed variables to the library, so that they outlive their context.
+    fn share_managed(&mut self, library: Handle, program: &Program, addresses: &[u64]) {
+        for (index, &address) in
+            addresses.iter().enumerate().filter(|(index, _)| program.variables[*index].managed)
+        {
+            if let Some(context) = self.allocations.get_mut(&address).and_then(|memory| memory.context.take())
+            {
+                self.contexts.at(context).memory.remove(&address);
+            }
+            self.libraries.at(library).managed.insert(index, address);
+        }
     }
 
     pub fn module(&self, module: CUmodule) -> Status<&Module> {
@@ -62,7 +93,11 @@ impl Sim {
     pub fn remove_module(&mut self, handle: Handle, how: &'static str) {
         let Some(module) = self.modules.remove(&handle) else { return };
         drop(module.tracked);
-        module.variables.iter().for_each(|&address| self.release(address));
+        for (variable, &address) in module.program.variables.iter().zip(&*module.variables) {
+            if !variable.managed || module.library.is_none() {
+                self.release(address);
+            }
+        }
         self.remove_functions(&module.functions, "its module was unloaded");
         if let Some(context) = self.contexts.get_mut(&module.context) {
             context.objects.remove(&handle);
@@ -83,6 +118,7 @@ impl Sim {
                 name,
                 tuning: BTreeMap::new(),
                 inherited: BTreeMap::new(),
+                preset: Preset::default(),
             };
             self.functions.insert(handle, function);
             handle
@@ -117,7 +153,7 @@ impl Module {
 
 pub(crate) fn kernel_index(program: &Program, name: &CStr) -> Status<usize> {
     ensure(!name.is_empty(), INVALID_VALUE)?;
-    program.kernels.iter().position(|kernel| kernel.name.as_bytes() == name.to_bytes()).ok_or(NOT_FOUND)
+    name.to_str().ok().and_then(|name| program.kernel_named(name)).ok_or(NOT_FOUND)
 }
 
 pub(crate) fn cuModuleLoad(sim: &mut Sim, module: Out<CUmodule>, path: &CStr) -> Status {

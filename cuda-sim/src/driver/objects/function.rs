@@ -28,6 +28,24 @@ pub(crate) struct Function {
     /// The attributes that were set on the library's kernel that this function came from. Those in `tuning` take
     /// precedence.
     pub inherited: BTreeMap<(usize, c_uint), c_int>,
+    pub preset: Preset,
+}
+
+/// What the launch interface of CUDA 3 keeps in a function for its next launch. Any launch replaces it.
+#[derive(Clone)]
+pub(crate) struct Preset {
+    pub block: [u32; 3],
+    pub dynamic_shared: u32,
+    /// The packed parameters, as far as they have been written.
+    pub parameters: Vec<u8>,
+    /// The size that the program has stated for them.
+    pub size: usize,
+}
+
+impl Default for Preset {
+    fn default() -> Self {
+        Self { block: [1; 3], dynamic_shared: 0, parameters: Vec::new(), size: 0 }
+    }
 }
 
 #[derive(Clone, Copy)]

@@ -55,7 +55,7 @@ impl JitOptions {
 
 pub(crate) struct Link {
     pub options: JitOptions,
-    pub text: String,
+    pub linker: cuda_ptx::Linker,
     /// Each result so far, with its NUL. The program may read them until the link ends.
     pub images: Vec<Vec<u8>>,
 }

@@ -23,5 +23,7 @@ pub(crate) struct Library {
     pub kernels: Vec<Handle>,
     /// Its module in each context.
     pub modules: BTreeMap<Handle, Handle>,
+    /// The address of each managed variable, by its index. All modules share these, from the first one on.
+    pub managed: BTreeMap<usize, u64>,
     pub _tracked: Tracked,
 }
