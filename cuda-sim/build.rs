@@ -4,12 +4,20 @@
 //! that links the `rlib` would define `cuInit` too, and its C code would reach the simulator even while its Rust
 //! code drives a GPU. So the symbols have a prefix, and the C names come from inputs that only this package's own
 //! links see.
+//!
+//! It also makes `libcudart.so.12` and `libcudart.so.13` for the `cuda-sim` command. A program asks for its cudart's
+//! functions under a symbol version, which a library that rustc links cannot have. So each is a small library of its
+//! own, whose functions resolve to the simulator's.
 
 use std::collections::BTreeMap;
 use std::error::Error;
 use std::path::PathBuf;
 use std::process::Command;
 use std::{env, fs};
+
+#[cfg(feature = "runtime")]
+#[path = "src/runtime/unlisted.rs"]
+mod unlisted;
 
 type Result<T = ()> = std::result::Result<T, Box<dyn Error>>;
 
@@ -32,6 +40,8 @@ const LISTS: &[(&str, &[(&str, u32)])] = &[
     #[cfg(feature = "runtime")]
     ("", cuda_sys::runtime_functions!(symbols)),
     #[cfg(feature = "runtime")]
+    ("", unlisted::unlisted_functions!(symbols)),
+    #[cfg(feature = "runtime")]
     ("v12_", cuda_sys::runtime_v12_functions!(symbols)),
     #[cfg(feature = "runtime")]
     ("v13_", cuda_sys::runtime_v13_functions!(symbols)),
@@ -50,7 +60,15 @@ fn main() -> Result {
     let prefix = format!("cuda_sim_{version}_");
     println!("cargo::rustc-env=CUDA_SIM_SYMBOL_PREFIX={prefix}");
     println!("cargo::rerun-if-changed=build.rs");
-    if env::var("CARGO_CFG_TARGET_OS")? != "linux" {
+    let linux = env::var("CARGO_CFG_TARGET_OS")? == "linux";
+    for major in [12, 13] {
+        // The command leaves out one that is empty, and says so.
+        write(&format!("libcudart.so.{major}"), "")?;
+        if linux && cfg!(feature = "runtime") {
+            make_cudart(&prefix, major)?;
+        }
+    }
+    if !linux {
         return Ok(());
     }
     let mut exports = BTreeMap::new();
@@ -67,28 +85,68 @@ fn main() -> Result {
     Ok(())
 }
 
+const PREAMBLE: &str = "typedef void function(void);\n";
+
+/// C for an indirect function: one whose address the loader gets by evaluating `address`.
+fn indirect(name: &str, address: &str) -> String {
+    format!(
+        "static function *find_{name}(void) {{ return {address}; }}\n\
+         function {name} __attribute__((ifunc(\"find_{name}\")));\n"
+    )
+}
+
+/// Links the stand-in for one cudart, which needs the simulator beside it as `libcuda.so.1`.
+fn make_cudart(prefix: &str, major: u32) -> Result {
+    let (name, own) = (format!("libcudart.so.{major}"), format!("v{major}_"));
+    let mut source = PREAMBLE.to_owned();
+    for (list, functions) in LISTS[1..].iter().filter(|(list, _)| list.is_empty() || *list == own) {
+        for (function, _) in *functions {
+            let symbol = format!("{prefix}{list}{function}");
+            source += &format!("function {symbol};\n{}", indirect(function, &symbol));
+        }
+    }
+    write("cudart.map", &format!("{name} {{ global: *; }};"))?;
+    // An empty library of the driver's name is enough to record the need for it.
+    let made = link_c("libcuda.so.1", &[&write("empty.c", PREAMBLE)?])?
+        && link_c(
+            &name,
+            &[
+                &write("cudart.c", &source)?,
+                "-Wl,--version-script=cudart.map,--no-as-needed,-rpath,$ORIGIN,-z,now",
+                "./libcuda.so.1",
+            ],
+        )?;
+    if !made {
+        write(&name, "")?;
+    }
+    Ok(())
+}
+
+/// Tries to make a shared library among the build's outputs, with the linker's driver as the C compiler.
+fn link_c(soname: &str, arguments: &[&str]) -> Result<bool> {
+    let mut linker = Command::new(env::var_os("RUSTC_LINKER").unwrap_or("cc".into()));
+    linker.args(["-shared", "-fPIC", "-nostdlib", "-s", "-o", soname, &format!("-Wl,-soname,{soname}")]);
+    Ok(linker
+        .args(arguments)
+        .current_dir(env::var("OUT_DIR")?)
+        .output()
+        .is_ok_and(|output| output.status.success()))
+}
+
 /// Turns the optional exports into indirect functions, so that `dlsym` finds null where the simulated version has
 /// no such function. The linker's driver compiles the C file; if it cannot, they stay, and refuse their calls.
 fn choose_at_lookup(prefix: &str, exports: &mut BTreeMap<&str, Export>) -> Result {
-    // A lookup while the program is being relocated comes too early to read the environment.
-    let preamble = "static int loaded;\n\
-        __attribute__((constructor)) static void load(void) { loaded = 1; }\n\
-        typedef void function(void);\n";
-    let indirect = |name: &str, symbol: &str, lookup: &str| {
-        format!(
-            "function {symbol};\n\
-             static function *find_{name}(void) {{ return loaded ? {lookup} : {symbol}; }}\n\
-             function {symbol}_if_present __attribute__((ifunc(\"find_{name}\")));\n"
-        )
-    };
-    if !links_with(&["-fPIC", &write("trial.c", &(preamble.to_owned() + &indirect("trial", "trial", "0")))?])?
-    {
+    if !links_with(&["-fPIC", &write("trial.c", &(PREAMBLE.to_owned() + &indirect("other", "0")))?])? {
         return Ok(());
     }
-    let mut source = format!("{preamble}function *{prefix}resolve(const char *);\n");
+    let mut source = format!(
+        "{PREAMBLE}static _Bool loaded;\n\
+         __attribute__((constructor)) static void load(void) {{ loaded = 1; }}\n\
+         function *{prefix}resolve(const char *, _Bool);\n"
+    );
     for (name, export) in exports.iter_mut().filter(|(_, export)| export.optional) {
-        source += &indirect(name, &export.symbol, &format!("{prefix}resolve(\"{name}\")"));
         export.symbol += "_if_present";
+        source += &indirect(&export.symbol, &format!("{prefix}resolve(\"{name}\", loaded)"));
     }
     link_with(&["-fPIC", &write("optional.c", &source)?]);
     Ok(())

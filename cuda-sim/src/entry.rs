@@ -101,7 +101,7 @@ fn attempt(function: &'static Function, observers: &Observers, body: Body<'_>) -
         say(message);
         INVALID_VALUE
     })?;
-    if !settings::has(function) {
+    if !crate::versions::has(function) {
         say(format_args!("the simulated CUDA version has no {}", function.symbol));
         return Err(NOT_SUPPORTED);
     }

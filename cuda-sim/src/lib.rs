@@ -16,6 +16,7 @@ mod select;
 mod settings;
 mod status;
 mod symbols;
+mod versions;
 
 pub use cuda_sys;
 pub use driver::context_stack;

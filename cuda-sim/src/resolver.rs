@@ -3,8 +3,8 @@
 use std::ffi::{CStr, c_char, c_void};
 use std::ptr;
 
-use crate::settings;
 use crate::symbols::Function;
+use crate::versions;
 
 fn all() -> impl Iterator<Item = &'static Function> {
     let functions = crate::driver::FUNCTIONS.iter();
@@ -19,17 +19,28 @@ fn all() -> impl Iterator<Item = &'static Function> {
 /// This is the resolver that [`select_driver`](crate::select_driver) gives to `cuda_sys`.
 #[must_use]
 pub fn resolve(symbol: &CStr) -> *const c_void {
-    let found =
-        all().find(|function| function.symbol.as_bytes() == symbol.to_bytes() && settings::has(function));
+    find(symbol, versions::has)
+}
+
+/// Where cudart 12 and 13 both have the symbol and both are `present`, it is that of the one that is loaded.
+fn find(symbol: &CStr, present: fn(&Function) -> bool) -> *const c_void {
+    let found = all().filter(|function| function.symbol.as_bytes() == symbol.to_bytes() && present(function));
+    #[cfg(feature = "runtime")]
+    let found = found.max_by_key(|function| {
+        function.library == crate::symbols::Library::Runtime { major: versions::loaded_major() }
+    });
+    #[cfg(not(feature = "runtime"))]
+    let found = found.last();
     found.map_or(ptr::null(), |function| function.address.0)
 }
 
-/// [`resolve`], for the shared library's indirect functions.
+/// [`resolve`], for the shared library's indirect functions. Until the library is `loaded`, the program is being
+/// relocated and the settings cannot be read, so every function is present.
 ///
 /// # Safety
 /// `symbol` is a C string.
 #[unsafe(export_name = concat!(env!("CUDA_SIM_SYMBOL_PREFIX"), "resolve"))]
-unsafe extern "C" fn resolve_for_c(symbol: *const c_char) -> *const c_void {
+unsafe extern "C" fn resolve_for_c(symbol: *const c_char, loaded: bool) -> *const c_void {
     // SAFETY: the caller vouches for the string.
-    resolve(unsafe { CStr::from_ptr(symbol) })
+    find(unsafe { CStr::from_ptr(symbol) }, if loaded { versions::has } else { |_| true })
 }

@@ -6,8 +6,9 @@ use std::sync::LazyLock;
 use cuda_sys::driver::CUresult;
 
 use crate::probe::Injection;
-use crate::symbols::{Function, Library};
 
+/// The highest version that a setting can have.
+pub(crate) const NEWEST_VERSION: u32 = 13990;
 const DEFAULT_MEMORY: usize = 8 << 30;
 
 #[derive(Debug)]
@@ -16,6 +17,9 @@ pub(crate) struct Settings {
     pub driver_version: u32,
     #[cfg_attr(not(feature = "runtime"), allow(dead_code, reason = "checked with every feature set"))]
     pub runtime_version: u32,
+    /// Whether `runtime_version` was asked for, rather than taken from the driver's.
+    #[cfg_attr(not(feature = "runtime"), allow(dead_code, reason = "checked with every feature set"))]
+    pub runtime_version_is_set: bool,
     /// The bytes on each device.
     pub memory: usize,
     pub zeroed_memory: bool,
@@ -41,20 +45,6 @@ pub(crate) fn checked() -> Result<&'static Settings, &'static str> {
 /// The settings, for use inside a call. The entry point has already refused the call if any is malformed.
 pub(crate) fn settings() -> &'static Settings {
     checked().expect("the entry point checked the settings")
-}
-
-/// Tells whether the simulated version of its library has a function. With malformed settings every function is
-/// present, so that the first call can say what is wrong with them.
-pub(crate) fn has(function: &Function) -> bool {
-    checked().map_or(true, |settings| match function.library {
-        Library::Driver => function.since <= settings.driver_version,
-        Library::StandIn => true,
-        #[cfg(feature = "runtime")]
-        Library::Runtime { major } => {
-            function.since <= settings.runtime_version
-                && major.is_none_or(|major| major == settings.runtime_version / 1000)
-        }
-    })
 }
 
 /// The value of an environment variable; an empty one counts as unset.
@@ -85,7 +75,7 @@ impl Settings {
     fn read(source: Source<'_>) -> Result<Self, String> {
         let version = |name| {
             read(source, name, "a CUDA version from 12000 to 13990, such as 12040 for 12.4", |text| {
-                number(text, 12000..=13990).filter(|version| version % 10 == 0)
+                number(text, 12000..=NEWEST_VERSION).filter(|version| version % 10 == 0)
             })
         };
         let devices = read(source, "CUDA_SIM_DEVICES", "a number from 0 to 64", |text| number(text, 0..=64))?;
@@ -105,6 +95,7 @@ impl Settings {
             devices: devices.unwrap_or(2),
             driver_version,
             runtime_version: version("CUDA_SIM_RUNTIME_VERSION")?.unwrap_or(driver_version),
+            runtime_version_is_set: source("CUDA_SIM_RUNTIME_VERSION").is_some(),
             memory: memory.unwrap_or(DEFAULT_MEMORY),
             zeroed_memory: switch(source, "CUDA_SIM_ZEROED_MEMORY")?.unwrap_or(false),
             peer_access: switch(source, "CUDA_SIM_PEER_ACCESS")?.unwrap_or(true),

@@ -53,7 +53,8 @@ impl Function {
 }
 
 fn bare_name(symbol: &str) -> &str {
-    symbol.split('_').next().unwrap_or(symbol)
+    let start = symbol.len() - symbol.trim_start_matches('_').len();
+    symbol[start..].find('_').map_or(symbol, |end| &symbol[..start + end])
 }
 
 /// Tells whether any CUDA version has a function with this symbol or bare name.
@@ -75,6 +76,8 @@ pub(crate) fn exists(name: &str) -> bool {
         cuda_sys::runtime_v12_functions!(symbols),
         #[cfg(feature = "runtime")]
         cuda_sys::runtime_v13_functions!(symbols),
+        #[cfg(feature = "runtime")]
+        &["__cudaLaunchKernel", "__cudaLaunchKernel_ptsz"],
     ];
     LISTS.iter().copied().flatten().any(|&symbol| symbol == name || bare_name(symbol) == name)
         || crate::libraries::functions().any(|function| function.is_called(name))

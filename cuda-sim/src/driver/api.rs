@@ -4,7 +4,7 @@
 pub(crate) use super::code::preset::*;
 pub(crate) use super::code::{function::*, launch::*, library::*, linker::*, module::*, options::*};
 pub(crate) use super::contexts::{context::*, peer::*, primary::*};
-pub(crate) use super::devices::{attributes::*, device::*, init::*, messages::*};
+pub(crate) use super::devices::{attributes::*, device::*, init::*, messages::*, private_tables::*};
 pub(crate) use super::graphs::{any_node::*, capture::*, conditional::*, dot::*, edges::*, executable::*};
 pub(crate) use super::graphs::{graph::*, kernel::*, launch::*, memory::*, node::*, parameters::*};
 pub(crate) use super::graphs::{update::*, user_object::*};

@@ -4,7 +4,7 @@ use std::ptr;
 
 use super::prelude::*;
 use super::state::Sim;
-use crate::settings;
+use crate::versions;
 
 pub(crate) use generated::FUNCTIONS;
 
@@ -65,7 +65,7 @@ fn find(
     address.set(ptr::null_mut())?;
     let versions = FUNCTIONS.iter().filter(|function| {
         function.bare_name().as_bytes() == name.to_bytes()
-            && settings::has(function)
+            && versions::has(function)
             && (!function.per_thread || flags == PER_THREAD_DEFAULT_STREAM)
     });
     let known = versions.clone().filter(|function| function.since as c_int <= version);

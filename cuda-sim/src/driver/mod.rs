@@ -38,3 +38,5 @@ mod streams;
 
 pub use contexts::context::context_stack;
 pub(crate) use entry_points::FUNCTIONS;
+#[cfg(feature = "runtime")]
+pub(crate) use entry_points::cuGetProcAddress_v2;

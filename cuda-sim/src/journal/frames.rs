@@ -26,6 +26,11 @@ pub(super) fn native() -> String {
     text
 }
 
+/// The file whose code has called the simulator.
+pub(crate) fn caller() -> Option<String> {
+    Some(native().lines().next()?.split_once('\t')?.1.to_owned())
+}
+
 /// The file that holds some code, and the address that the linker gave it there.
 fn place(address: *mut c_void) -> Option<(String, usize)> {
     const RTLD_DL_LINKMAP: libc::c_int = 2;

@@ -23,6 +23,7 @@ use std::path::PathBuf;
 use std::sync::LazyLock;
 use std::time::UNIX_EPOCH;
 
+pub(crate) use frames::caller;
 pub(crate) use live::count;
 pub(crate) use pushes::note_call;
 

@@ -10,6 +10,7 @@ use crate::driver::api as driver;
 use crate::driver::objects::context::MAP_HOST;
 use crate::driver::prelude::*;
 use crate::driver::state::Sim;
+use crate::versions;
 
 thread_local! {
     /// The device for a thread that has no current context.
@@ -19,7 +20,7 @@ thread_local! {
 impl Sim {
     /// Initialises the driver and enters it.
     pub(super) fn start(&mut self) -> Status {
-        let too_old = settings().driver_version / 1000 < settings().runtime_version / 1000;
+        let too_old = settings().driver_version < 13000 && versions::runtime() >= 13000;
         ensure(!too_old, status(cudaError::cudaErrorInsufficientDriver))?;
         driver::cuInit(self, 0)?;
         self.enter()
@@ -51,17 +52,27 @@ forward! { start:
     cudaDeviceCanAccessPeer(can: Out<c_int>, device: c_int, peer: c_int) => cuDeviceCanAccessPeer;
     cudaDeviceGetPCIBusId(id: Array<c_char>, capacity: c_int, device: c_int) => cuDeviceGetPCIBusId;
     cudaDeviceGetByPCIBusId(device: Out<c_int>, id: &CStr) => cuDeviceGetByPCIBusId;
+    cudaDeviceGetP2PAttribute(value: Out<c_int>, attribute: CUdevice_P2PAttribute, device: c_int, peer: c_int) => cuDeviceGetP2PAttribute;
 }
 
 forward! { bind:
     cudaDeviceSynchronize() => cuCtxSynchronize;
     cudaDeviceGetStreamPriorityRange(least: Option<Out<c_int>>, greatest: Option<Out<c_int>>) => cuCtxGetStreamPriorityRange;
+    cudaDeviceGetLimit(value: Out<usize>, limit: CUlimit) => cuCtxGetLimit;
+    cudaDeviceSetLimit(limit: CUlimit, value: usize) => cuCtxSetLimit;
+    cudaDeviceGetCacheConfig(config: Out<CUfunc_cache>) => cuCtxGetCacheConfig;
+    cudaDeviceSetCacheConfig(config: CUfunc_cache) => cuCtxSetCacheConfig;
+    cudaDeviceGetSharedMemConfig(config: Out<CUsharedconfig>) => cuCtxGetSharedMemConfig;
+    cudaDeviceSetSharedMemConfig(config: CUsharedconfig) => cuCtxSetSharedMemConfig;
+    cudaCtxResetPersistingL2Cache() => cuCtxResetPersistingL2Cache;
+    cudaProfilerStart() => cuProfilerStart;
+    cudaProfilerStop() => cuProfilerStop;
 }
 
 pub(crate) use driver::cuDriverGetVersion as cudaDriverGetVersion;
 
 pub(crate) fn cudaRuntimeGetVersion(_: &mut Sim, version: Out<c_int>) -> Status {
-    version.set(settings().runtime_version as c_int)
+    version.set(versions::runtime() as c_int)
 }
 
 pub(crate) fn cudaGetLastError(_: &mut Sim) -> Status {
@@ -92,6 +103,30 @@ pub(crate) fn cudaSetDevice(sim: &mut Sim, device: c_int) -> Status {
     sim.start()?;
     let device = sim.device(device)?;
     sim.select(device).map(|()| DEVICE.set(device))
+}
+
+/// Makes the first of the devices that of a thread which has no context yet.
+pub(crate) fn cudaSetValidDevices(sim: &mut Sim, devices: Array<c_int>, count: c_int) -> Status {
+    sim.start()?;
+    ensure((0..=sim.devices.len() as c_int).contains(&count), INVALID_VALUE)?;
+    // SAFETY: the caller states the count.
+    let devices = (0..count as usize).map(|index| sim.device(unsafe { devices.get(index)? }));
+    DEVICE.set(devices.collect::<Status<Vec<_>>>()?.first().copied().unwrap_or(0));
+    Ok(())
+}
+
+pub(crate) fn cudaSetDeviceFlags(sim: &mut Sim, flags: c_uint) -> Status {
+    sim.start()?;
+    let device = sim.current_device()?;
+    driver::cuDevicePrimaryCtxSetFlags_v2(sim, device as CUdevice, flags & !MAP_HOST)
+}
+
+pub(crate) fn cudaGetDeviceFlags(sim: &mut Sim, flags: Out<c_uint>) -> Status {
+    sim.start()?;
+    match sim.top().filter(|&context| sim.device_of_primary(context).is_none()) {
+        Some(_) => driver::cuCtxGetFlags(sim, flags),
+        None => flags.set(sim.devices[sim.current_device()?].primary.flags | MAP_HOST),
+    }
 }
 
 pub(crate) fn cudaDeviceGetAttribute(

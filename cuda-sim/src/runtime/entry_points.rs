@@ -12,7 +12,14 @@ use crate::entry::{self, Body, Code};
 use crate::status::NOT_READY;
 use crate::symbols::{Function, Library};
 
-pub(crate) static TABLES: [&[&Function]; 4] = [common::FUNCTIONS, OTHERS, v12::FUNCTIONS, v13::FUNCTIONS];
+pub(crate) static TABLES: [&[&Function]; 6] = [
+    common::FUNCTIONS,
+    common::OTHERS,
+    unlisted::FUNCTIONS,
+    unlisted::OTHERS,
+    v12::FUNCTIONS,
+    v13::FUNCTIONS,
+];
 
 thread_local! {
     pub(super) static LAST_ERROR: Cell<Option<CUresult>> = const { Cell::new(None) };
@@ -32,6 +39,12 @@ fn run(function: &'static Function, body: Body<'_>) -> CUresult {
     status
 }
 
+/// Makes a call into the model for one of the hooks that usually need none.
+pub(super) fn run_hook(symbol: &str, body: Body<'_>) -> cudaError {
+    let hook = unlisted::OTHERS.iter().find(|hook| hook.symbol == symbol);
+    hook.map_or(cudaError::cudaErrorUnknown, |hook| cudaError::from_status(run(hook, body)))
+}
+
 /// Defines the entry points of one list. The functions that only one cudart has get a prefix of their own.
 macro_rules! define_runtime {
     ($major:expr, $prefix:literal, $model:path; $($functions:tt)*) => {
@@ -42,17 +55,52 @@ macro_rules! define_runtime {
     };
 }
 
+/// Defines `OTHERS`, the entry points that make no call into the model, from the functions of the same names in `$plain`.
+macro_rules! define_others {
+    ($plain:path; $($name:ident($($arg:ident: $ty:ty),*) -> $ret:ty = $symbol:literal since $since:literal;)*) => {
+        use $plain as plain;
+
+        pub static OTHERS: &[&super::Function] =
+            &[$(&super::Function::new($symbol, $since, super::Library::Runtime { major: None }, $name as *const _)),*];
+        $(
+            /// # Safety
+            /// The arguments are what NVIDIA's documentation asks for, or what nvcc's code passes.
+            #[unsafe(export_name = concat!(env!("CUDA_SIM_SYMBOL_PREFIX"), $symbol))]
+            #[allow(unused_unsafe, clippy::unused_unit)]
+            unsafe extern "system" fn $name($($arg: $ty),*) -> $ret {
+                // SAFETY: the caller vouches for the arguments.
+                unsafe { plain::$name($($arg),*) }
+            }
+        )*
+    };
+}
+
 mod common {
     use std::ffi::*;
 
     use cuda_sys::runtime::*;
 
     macro_rules! define {
-        (status { $($functions:tt)* } $($rest:tt)*) => {
+        (status { $($functions:tt)* } other { $($others:tt)* } $($rest:tt)*) => {
             define_runtime!(None, "", crate::runtime::api; $($functions)*);
+            define_others!(super::plain; $($others)*);
         };
     }
     cuda_sys::runtime_functions!(define);
+}
+
+mod unlisted {
+    use std::ffi::*;
+
+    use cuda_sys::runtime::*;
+
+    macro_rules! define {
+        (status { $($functions:tt)* } other { $($others:tt)* }) => {
+            define_runtime!(None, "", crate::runtime::api; $($functions)*);
+            define_others!(crate::runtime::hooks; $($others)*);
+        };
+    }
+    crate::runtime::unlisted::unlisted_functions!(define);
 }
 
 mod v12 {
@@ -62,7 +110,7 @@ mod v12 {
 
     macro_rules! define {
         (status { $($functions:tt)* } $($rest:tt)*) => {
-            define_runtime!(Some(12), "v12_", crate::runtime::properties::v12; $($functions)*);
+            define_runtime!(Some(12), "v12_", crate::runtime::api::v12; $($functions)*);
         };
     }
     cuda_sys::runtime_v12_functions!(define);
@@ -75,30 +123,11 @@ mod v13 {
 
     macro_rules! define {
         (status { $($functions:tt)* } $($rest:tt)*) => {
-            define_runtime!(Some(13), "v13_", crate::runtime::properties::v13; $($functions)*);
+            define_runtime!(Some(13), "v13_", crate::runtime::api::v13; $($functions)*);
         };
     }
     cuda_sys::runtime_v13_functions!(define);
 }
-
-/// Defines the entry points that return no status from the functions of the same names in `plain`.
-macro_rules! define_others {
-    (
-        status $status:tt
-        other { $($name:ident($($arg:ident: $ty:ty),*) -> $ret:ty = $symbol:literal since $since:literal;)* }
-        $($rest:tt)*
-    ) => {
-        static OTHERS: &[&Function] =
-            &[$(&Function::new($symbol, $since, Library::Runtime { major: None }, $name as *const _)),*];
-        $(
-            #[unsafe(export_name = concat!(env!("CUDA_SIM_SYMBOL_PREFIX"), $symbol))]
-            extern "system" fn $name($($arg: $ty),*) -> $ret {
-                plain::$name($($arg),*)
-            }
-        )*
-    };
-}
-cuda_sys::runtime_functions!(define_others);
 
 mod plain {
     use super::*;

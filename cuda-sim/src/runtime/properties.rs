@@ -1,6 +1,6 @@
 //! The properties of devices and pointers, whose structures differ between cudart 12 and 13.
 
-/// Defines the function for the `cudaDeviceProp` in scope. The arguments are the fields that only it has.
+/// Defines the functions for the `cudaDeviceProp` in scope. The arguments are the fields that only it has.
 macro_rules! get_properties {
     ($name:ident $($field:ident: $attribute:ident,)*) => {
         pub(crate) fn $name(sim: &mut Sim, out: Out<cudaDeviceProp>, device: c_int) -> Status {
@@ -60,15 +60,37 @@ macro_rules! get_properties {
                 cooperativeLaunch: COOPERATIVE_LAUNCH,
                 clusterLaunch: CLUSTER_LAUNCH,
                 ipcEventSupported: IPC_EVENT_SUPPORTED,
+                hostNativeAtomicSupported: HOST_NATIVE_ATOMIC_SUPPORTED,
+                pageableMemoryAccess: PAGEABLE_MEMORY_ACCESS,
+                maxTexture1D: MAXIMUM_TEXTURE1D_WIDTH,
+                maxTexture1DMipmap: MAXIMUM_TEXTURE1D_MIPMAPPED_WIDTH,
+                maxTextureCubemap: MAXIMUM_TEXTURECUBEMAP_WIDTH,
+                maxSurface1D: MAXIMUM_SURFACE1D_WIDTH,
+                maxSurfaceCubemap: MAXIMUM_SURFACECUBEMAP_WIDTH,
             }
-            let [row, rows, slices, deep] = limits::MAX_ARRAY.map(|limit| limit.map(u32::cast_signed));
-            (properties.maxTexture1D, properties.maxTexture2D) = (row[0], [rows[0], rows[1]]);
-            (properties.maxTexture3D, properties.maxTexture3DAlt) = (slices, deep);
-            properties.maxTexture2DLinear = limits::MAX_PITCHED_TEXTURE.map(u32::cast_signed);
-            let [row, rows, slices] = limits::MAX_SURFACE.map(|limit| limit.map(u32::cast_signed));
-            (properties.maxSurface1D, properties.maxSurface2D) = (row[0], [rows[0], rows[1]]);
-            properties.maxSurface3D = slices;
+            copy_extents! { sim, device, properties;
+                maxTexture2D: TEXTURE2D [WIDTH HEIGHT],
+                maxTexture2DMipmap: TEXTURE2D_MIPMAPPED [WIDTH HEIGHT],
+                maxTexture2DLinear: TEXTURE2D_LINEAR [WIDTH HEIGHT PITCH],
+                maxTexture2DGather: TEXTURE2D_GATHER [WIDTH HEIGHT],
+                maxTexture3D: TEXTURE3D [WIDTH HEIGHT DEPTH],
+                maxTexture3DAlt: TEXTURE3D [WIDTH_ALTERNATE HEIGHT_ALTERNATE DEPTH_ALTERNATE],
+                maxTexture1DLayered: TEXTURE1D_LAYERED [WIDTH LAYERS],
+                maxTexture2DLayered: TEXTURE2D_LAYERED [WIDTH HEIGHT LAYERS],
+                maxTextureCubemapLayered: TEXTURECUBEMAP_LAYERED [WIDTH LAYERS],
+                maxSurface2D: SURFACE2D [WIDTH HEIGHT],
+                maxSurface3D: SURFACE3D [WIDTH HEIGHT DEPTH],
+                maxSurface1DLayered: SURFACE1D_LAYERED [WIDTH LAYERS],
+                maxSurface2DLayered: SURFACE2D_LAYERED [WIDTH HEIGHT LAYERS],
+                maxSurfaceCubemapLayered: SURFACECUBEMAP_LAYERED [WIDTH LAYERS],
+            }
             out.set(properties)
+        }
+
+        /// The devices are all alike, so the first matches as well as any.
+        pub(crate) fn cudaChooseDevice(sim: &mut Sim, device: Out<c_int>, _: &cudaDeviceProp) -> Status {
+            sim.start()?;
+            device.set(0)
         }
     };
 }
@@ -108,18 +130,25 @@ macro_rules! copy_attributes {
     )* } };
 }
 
+macro_rules! copy_extents {
+    ($sim:ident, $device:ident, $properties:ident; $($field:ident: $of:ident [$($axis:ident)*],)*) => { paste::paste! { $(
+        $properties.$field =
+            [$($sim.device_attribute(CUdevice_attribute::[<CU_DEVICE_ATTRIBUTE_MAXIMUM_ $of _ $axis>], $device)?),*];
+    )* } };
+}
+
 pub(super) mod v12 {
     use cuda_sys::runtime::v12::{cudaDeviceProp, cudaMemoryType, cudaPointerAttributes};
 
     use crate::driver::api::DEVICE_NAME;
-    use crate::driver::objects::limits::{self, MAX_BLOCK, MAX_GRID};
+    use crate::driver::objects::limits::{MAX_BLOCK, MAX_GRID};
     use crate::driver::prelude::*;
     use crate::driver::state::Sim;
-    pub(crate) use crate::runtime::stream::cudaEventElapsedTime as cudaEventElapsedTime_v2;
 
     get_pointer_attributes!();
     get_properties! { cudaGetDeviceProperties_v2
         clockRate: CLOCK_RATE,
+        maxTexture1DLinear: MAXIMUM_TEXTURE1D_LINEAR_WIDTH,
         deviceOverlap: GPU_OVERLAP,
         memoryClockRate: MEMORY_CLOCK_RATE,
         singleToDoublePrecisionPerfRatio: SINGLE_TO_DOUBLE_PRECISION_PERF_RATIO,
@@ -131,7 +160,7 @@ pub(super) mod v13 {
     use cuda_sys::runtime::v13::{cudaDeviceProp, cudaMemoryType, cudaPointerAttributes};
 
     use crate::driver::api::DEVICE_NAME;
-    use crate::driver::objects::limits::{self, MAX_BLOCK, MAX_GRID};
+    use crate::driver::objects::limits::{MAX_BLOCK, MAX_GRID};
     use crate::driver::prelude::*;
     use crate::driver::state::Sim;
 

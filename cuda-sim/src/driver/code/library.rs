@@ -13,7 +13,7 @@ use crate::driver::prelude::*;
 use crate::driver::state::Sim;
 
 impl Sim {
-    fn add_library(&mut self, program: Status<Arc<Program>>) -> CUlibrary {
+    pub fn add_library(&mut self, program: Status<Arc<Program>>) -> CUlibrary {
         let handle = self.new_handle();
         let kernels = program
             .as_ref()

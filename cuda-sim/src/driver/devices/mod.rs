@@ -7,3 +7,4 @@ pub(crate) mod attributes;
 pub(crate) mod device;
 pub(crate) mod init;
 pub(crate) mod messages;
+pub(crate) mod private_tables;

@@ -1,0 +1,59 @@
+//! Lets a function of the runtime take its arguments as the driver's types, where the two have one layout.
+
+use std::mem::transmute;
+
+use cuda_sys::runtime::*;
+
+use crate::driver::prelude::*;
+
+/// Converts each type on the left to the one on its right: by value, and behind a pointer in each form that
+/// [`Argument`] has. Both must be plain data with the same fields, and enums must number their values alike.
+macro_rules! same_layout {
+    ($($runtime:ty => $driver:ty,)*) => {$(
+        impl Argument<$runtime> for $driver {
+            unsafe fn convert(raw: $runtime) -> Status<Self> {
+                // SAFETY: the types have one layout.
+                Ok(unsafe { transmute::<$runtime, Self>(raw) })
+            }
+        }
+        same_layout!(@pointers *mut $runtime, *mut $driver: Out<$driver>, Option<Out<$driver>>, Array<$driver>, Option<&$driver>);
+        same_layout!(@pointers *const $runtime, *const $driver: &$driver, Array<$driver>);
+    )*};
+    (@pointers $from:ty, $to:ty: $($target:ty),*) => {$(
+        impl Argument<$from> for $target {
+            unsafe fn convert(raw: $from) -> Status<Self> {
+                // SAFETY: the caller's promise, and the types have one layout.
+                unsafe { Argument::convert(raw as $to) }
+            }
+        }
+    )*};
+}
+
+same_layout! {
+    *mut c_void => CUdeviceptr,
+    cudaDeviceP2PAttr => CUdevice_P2PAttribute,
+    cudaDriverEntryPointQueryResult => CUdriverProcAddressQueryResult,
+    cudaFuncAttribute => CUfunction_attribute,
+    cudaFuncCache => CUfunc_cache,
+    cudaIpcEventHandle_t => CUipcEventHandle,
+    cudaIpcMemHandle_t => CUipcMemHandle,
+    cudaJitOption => CUjit_option,
+    cudaLaunchAttributeID => CUlaunchAttributeID,
+    cudaLaunchAttributeValue => CUlaunchAttributeValue,
+    cudaLimit => CUlimit,
+    cudaMemAccessDesc => CUmemAccessDesc,
+    cudaMemAccessFlags => CUmemAccess_flags,
+    cudaMemAllocationType => CUmemAllocationType,
+    cudaMemLocation => CUmemLocation,
+    cudaMemoryAdvise => CUmem_advise,
+    cudaMemPoolAttr => CUmemPool_attribute,
+    cudaMemPoolProps => CUmemPoolProps,
+    cudaSharedMemConfig => CUsharedconfig,
+    cudaStreamCallback_t => CUstreamCallback,
+}
+
+impl Argument<*const c_void> for CUdeviceptr {
+    unsafe fn convert(raw: *const c_void) -> Status<Self> {
+        Ok(raw as Self)
+    }
+}
