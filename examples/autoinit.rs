@@ -1,7 +1,7 @@
 //! The same work twice: on the process-wide default context, and on one that is managed by hand.
 
 use cuda_wrap::{Context, Device, LaunchConfig, Result};
-use cuda_wrap_examples::ARITHMETIC;
+use cuda_wrap_examples::arithmetic;
 
 fn main() -> Result<(), Box<dyn std::error::Error>> {
     cuda_sim::select_driver()?;
@@ -23,7 +23,7 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
 
 fn add_one(context: &Context, numbers: &[i32]) -> Result<Vec<i32>> {
     let stream = context.stream()?;
-    let kernel = context.load_module(&ARITHMETIC)?.kernel::<(*mut i32, u32)>("add_one")?;
+    let kernel = arithmetic::Kernels::load(context)?.add_one;
     let (mut buffer, len) = (stream.upload(numbers)?, numbers.len() as u32);
     // SAFETY: `add_one` touches `len` elements.
     unsafe { kernel.launch(&stream, LaunchConfig::covering(len), (&mut buffer, len))? };

@@ -30,6 +30,7 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
     println!("a kernel's fault fails every later call, but a hundred drops report it once:");
     let stream = context.stream()?;
     let buffers = (0..100).map(|_| context.zeros::<u32>(16)).collect::<Result<Vec<_>, _>>()?;
+    // This image has no generated signatures, so the kernel's is written by hand.
     let poke = context.load_module(&TESTING)?.kernel::<(*mut u32, u32)>("poke")?;
     // SAFETY: nothing is mapped at address 8, so the kernel faults and changes no memory.
     unsafe { poke.launch(&stream, LaunchConfig::new(1, 1), (DevicePtr::from_raw(8), 1))? };

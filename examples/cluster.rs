@@ -2,7 +2,7 @@
 //! memory of a cluster, running sums with `grid.sync()`, and a search that starts while those are still under way.
 
 use cuda_wrap::{Device, LaunchConfig};
-use cuda_wrap_examples::CLUSTER;
+use cuda_wrap_examples::cluster;
 
 const BINS: u32 = 256;
 const COUNT: u32 = 10_000;
@@ -16,10 +16,8 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
         );
     }
     let context = device.primary_context()?;
-    let (stream, module) = (context.stream()?, context.load_module(&CLUSTER)?);
-    let histogram = module.kernel::<(*const u32, u32, *mut u32, u32)>("histogram")?;
-    let running_sum = module.kernel::<(*mut u32, u32)>("running_sum")?;
-    let median = module.kernel::<(*const u32, u32, *mut u32)>("median")?;
+    let stream = context.stream()?;
+    let cluster::Kernels { histogram, running_sum, median } = cluster::Kernels::load(&context)?;
 
     let mut numbers: Vec<u32> = (0..COUNT).map(|i| (i % 251) * (i % 241) / 256).collect();
     let values = stream.upload(&numbers)?;

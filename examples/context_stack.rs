@@ -1,7 +1,7 @@
 //! Nests two contexts, runs a kernel that nvcc compiled, and ends with an empty stack and nothing alive.
 
 use cuda_wrap::{Context, Device, LaunchConfig, cleanup};
-use cuda_wrap_examples::ARITHMETIC;
+use cuda_wrap_examples::arithmetic;
 
 fn main() -> Result<(), Box<dyn std::error::Error>> {
     cuda_sim::select_driver()?;
@@ -43,7 +43,7 @@ fn add_on(context: &Context) -> cuda_wrap::Result<()> {
     let b: Vec<f32> = (0..LEN).map(|i| (i as f32).sqrt()).collect();
 
     let stream = context.stream()?;
-    let add = context.load_module(&ARITHMETIC)?.kernel::<(*const f32, *const f32, *mut f32, u32)>("add")?;
+    let add = arithmetic::Kernels::load(context)?.add;
     let (on_device_a, on_device_b) = (stream.upload(&a)?, stream.upload(&b)?);
     let mut sum = stream.zeros::<f32>(a.len())?;
     // SAFETY: `add` touches `LEN` elements of each buffer.

@@ -1,13 +1,13 @@
 //! Captures a hundred launches once, and replays them with one call each time.
 
 use cuda_wrap::{Device, LaunchConfig};
-use cuda_wrap_examples::ARITHMETIC;
+use cuda_wrap_examples::arithmetic;
 
 fn main() -> Result<(), Box<dyn std::error::Error>> {
     cuda_sim::select_driver()?;
     let context = Device::get(0)?.primary_context()?;
     let stream = context.stream()?;
-    let add_one = context.load_module(&ARITHMETIC)?.kernel::<(*mut i32, u32)>("add_one")?;
+    let add_one = arithmetic::Kernels::load(&context)?.add_one;
     let mut counts = stream.upload(&[0, 10, 20])?;
 
     let mut graph = stream.capture(|| {

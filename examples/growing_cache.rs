@@ -2,7 +2,7 @@
 //! is copied, and a graph that was captured at the start still replays.
 
 use cuda_wrap::{Device, ErrorKind, LaunchConfig};
-use cuda_wrap_examples::ARITHMETIC;
+use cuda_wrap_examples::arithmetic;
 
 /// The floats of one token, and of one block of tokens.
 const WIDTH: usize = 1024;
@@ -15,7 +15,7 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
     device.set_memory_limit(Some(9 * MIB));
     let context = device.primary_context()?;
     let stream = context.stream()?;
-    let scale = context.load_module(&ARITHMETIC)?.kernel::<(*mut f32, f32, u32)>("scale")?;
+    let scale = arithmetic::Kernels::load(&context)?.scale;
 
     let mut cache = context.growing_buffer::<f32>((1 << 20) * WIDTH)?;
     let address = cache.as_raw();

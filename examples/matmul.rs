@@ -1,7 +1,7 @@
 //! Squares matrices with a 2-D kernel, and shows what a 1-D launch of it silently leaves undone.
 
 use cuda_wrap::{Context, Device, LaunchConfig, Result};
-use cuda_wrap_examples::MATMUL;
+use cuda_wrap_examples::matmul;
 
 fn main() -> Result<(), Box<dyn std::error::Error>> {
     cuda_sim::select_driver()?;
@@ -37,7 +37,7 @@ fn show(context: &Context) -> Result<()> {
 }
 
 fn square(context: &Context, matrix: &[Vec<i64>], config: LaunchConfig) -> Result<Vec<Vec<i64>>> {
-    let matmul = context.load_module(&MATMUL)?.kernel::<(*const i64, *const i64, *mut i64, u32)>("matmul")?;
+    let matmul = matmul::Kernels::load(context)?.matmul;
     let (stream, n) = (context.stream()?, matrix.len());
     let (input, mut output) = (stream.upload(&matrix.concat())?, stream.zeros::<i64>(n * n)?);
     // SAFETY: both buffers hold n × n elements, and `matmul` skips the threads beyond them.

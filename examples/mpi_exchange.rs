@@ -7,7 +7,7 @@
 //! ```
 
 use cuda_wrap::{Buffer, ContextGuard, Device, LaunchConfig};
-use cuda_wrap_examples::ARITHMETIC;
+use cuda_wrap_examples::arithmetic;
 use mpi::point_to_point::send_receive_into;
 use mpi::topology::SimpleCommunicator;
 use mpi::traits::{AsRaw, Communicator, Equivalence};
@@ -42,7 +42,7 @@ fn run(world: &SimpleCommunicator) -> Result<ContextGuard> {
     let guard = context.push()?;
 
     let stream = context.stream()?;
-    let add_one = context.load_module(&ARITHMETIC)?.kernel::<(*mut i32, u32)>("add_one")?;
+    let add_one = arithmetic::Kernels::load(&context)?.add_one;
     let mut ours = context.upload(&Vec::from_iter(input(rank)))?;
     let mut theirs = context.zeros::<i32>(ours.len())?;
     // SAFETY: `add_one` touches `LEN` elements.

@@ -3,7 +3,7 @@
 use std::collections::VecDeque;
 
 use cuda_wrap::{Buffer, Context, Device, Kernel, LaunchConfig, Pinned, Result, Stream, Transfer};
-use cuda_wrap_examples::ARITHMETIC;
+use cuda_wrap_examples::arithmetic;
 
 const CHUNK: usize = 2048;
 
@@ -48,7 +48,7 @@ impl Lane {
 fn main() -> Result<(), Box<dyn std::error::Error>> {
     cuda_sim::select_driver()?;
     let context = Device::get(0)?.primary_context()?;
-    let scale = context.load_module(&ARITHMETIC)?.kernel("scale")?;
+    let scale = arithmetic::Kernels::load(&context)?.scale;
     let mut lanes = [Lane::new(&context)?, Lane::new(&context)?];
 
     let input: Vec<f32> = (0..10_000).map(|i| i as f32).collect();

@@ -1,7 +1,7 @@
 //! The runtime API from Rust: properties, a scoped device, copies, a launch and the last error.
 
 use cuda_wrap::{Context, Device, LaunchConfig, Rows, RowsMut, checked, driver_version, runtime};
-use cuda_wrap_examples::ARITHMETIC;
+use cuda_wrap_examples::arithmetic;
 
 fn main() -> Result<(), Box<dyn std::error::Error>> {
     cuda_sim::select_driver()?;
@@ -34,7 +34,7 @@ fn scale_a_matrix() -> cuda_wrap::Result<()> {
     let mut on_device = runtime::malloc::<f32>(matrix.len())?;
     runtime::memcpy(&matrix, &mut on_device)?;
 
-    let scale = runtime::context()?.load_module(&ARITHMETIC)?.kernel::<(*mut f32, f32, u32)>("scale")?;
+    let scale = arithmetic::Kernels::load(&runtime::context()?)?.scale;
     let stream = runtime::stream()?;
     // SAFETY: `scale` touches 16 elements.
     unsafe { runtime::launch(&scale, &stream, LaunchConfig::covering(16), (&mut on_device, 10.0, 16))? };

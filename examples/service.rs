@@ -5,7 +5,7 @@ use std::sync::mpsc;
 use std::time::{Duration, Instant};
 
 use cuda_wrap::{Device, Kernel, LaunchConfig, Result, Stream};
-use cuda_wrap_examples::ARITHMETIC;
+use cuda_wrap_examples::arithmetic;
 use tokio::task::JoinSet;
 use tokio::time::timeout;
 
@@ -28,7 +28,7 @@ async fn main() -> Result<(), Box<dyn std::error::Error>> {
     cuda_sim::select_driver()?;
     let context = Device::get(0)?.primary_context()?;
     // Loading waits for the whole context, so it belongs to the start.
-    let scale: Scale = context.load_module(&ARITHMETIC)?.kernel("scale")?;
+    let scale = arithmetic::Kernels::load(&context)?.scale;
     let streams = (0..STREAMS).map(|_| context.stream()).collect::<Result<Vec<_>>>()?;
 
     // In place of a long kernel, a callback holds the first stream up until every request has ended.

@@ -2,7 +2,7 @@
 //! texture over that array into letters.
 
 use cuda_wrap::{AddressMode, Device, FilterMode, LaunchConfig, Rows, Sampling};
-use cuda_wrap_examples::TEXTURE;
+use cuda_wrap_examples::texture;
 
 const SIDE: usize = 32;
 const TILE: [u8; 4] = [0, 255, 255, 0];
@@ -12,10 +12,7 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
     cuda_sim::select_driver()?;
     let context = Device::get(0)?.primary_context()?;
     let (first, second) = (context.stream()?, context.stream()?);
-    let module = context.load_module(&TEXTURE)?;
-    // Texture and surface objects are `u64` in a signature.
-    let turn = module.kernel::<(u64, u64, u32, f32, f32)>("turn")?;
-    let draw = module.kernel::<(u64, u64, *mut u8, u32)>("draw")?;
+    let texture::Kernels { turn, draw } = texture::Kernels::load(&context)?;
 
     // Four bytes, which the texture blends, repeats for ever, and gives as floats from 0 to 1.
     let smooth = Sampling::new().with_filter(FilterMode::Linear);

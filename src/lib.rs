@@ -4,20 +4,40 @@ use cuda_wrap::{Image, include_image};
 
 /// `add`, `subtract`, `saxpy`, `scale` and `add_one`.
 pub static ARITHMETIC: Image = include_image!("arithmetic");
-/// The kernels of the example `cluster`, for compute capability 9.0.
-pub static CLUSTER: Image = include_image!("cluster");
-/// Kernels that use clusters, `grid.sync()`, programmatic dependent launch and tensor maps, for the same.
+/// Kernels that use clusters, `grid.sync()`, programmatic dependent launch and tensor maps, for compute capability 9.0.
 pub static HOPPER_TESTING: Image = include_image!("hopper_testing");
 /// `matmul`.
 pub static MATMUL: Image = include_image!("matmul");
 /// Kernels that fault, wait, or use one feature each.
 pub static TESTING: Image = include_image!("testing");
-/// The kernels of the example `texture`.
-pub static TEXTURE: Image = include_image!("texture");
 /// Kernels that read textures and surfaces for the tests.
 pub static TEXTURE_TESTING: Image = include_image!("texture_testing");
-/// The operations of the example `transformer`.
-pub static TRANSFORMER: Image = include_image!("transformer");
+
+/// The kernels of `arithmetic.cu`, with their signatures.
+pub mod arithmetic {
+    cuda_wrap::include_kernels!("arithmetic");
+}
+
+/// The kernels of `cluster.cu`, with their signatures. They need compute capability 9.0.
+pub mod cluster {
+    cuda_wrap::include_kernels!("cluster");
+}
+
+/// The kernels of `matmul.cu`, with their signatures.
+pub mod matmul {
+    cuda_wrap::include_kernels!("matmul");
+}
+
+/// The kernels of `texture.cu`, with their signatures.
+pub mod texture {
+    cuda_wrap::include_kernels!("texture");
+}
+
+/// The kernels of `transformer.cu`, with their signatures.
+#[cfg(feature = "half")]
+pub mod transformer {
+    cuda_wrap::include_kernels!("transformer");
+}
 
 /// Makes a doctest of each Rust block in the manual.
 macro_rules! manual {

@@ -38,6 +38,7 @@ pub struct Build {
     pub(crate) architectures: Vec<String>,
     pub(crate) min_architecture: Option<String>,
     excluded: Vec<String>,
+    pub(crate) signatures: crate::signature::Options,
 }
 
 impl Build {

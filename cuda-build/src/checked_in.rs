@@ -36,6 +36,16 @@ impl<'a> CheckedInPtx<'a> {
         Self { package, sources, path, target: selection.lowest_named() }
     }
 
+    /// The file with another extension, under the same rules.
+    pub fn beside(self, extension: &str) -> Self {
+        Self { path: self.path.with_extension(extension), ..self }
+    }
+
+    /// The text, whether or not it is stale.
+    pub fn text(&self) -> Result<String> {
+        read_tidily(&self.path)
+    }
+
     /// The path to show in messages.
     pub fn name(&self) -> std::path::Display<'_> {
         self.package.relative(&self.path).display()
@@ -47,13 +57,15 @@ impl<'a> CheckedInPtx<'a> {
             return Ok(None);
         }
         self.package.watch(&self.path)?;
-        let text = read_tidily(&self.path)?;
+        let text = self.text()?;
         let (first_line, body) = text.split_once('\n').unwrap_or((&text, ""));
         let problem = match first_line.strip_prefix(STAMP).and_then(|rest| rest.split_once(' ')) {
             Some((VERSION, hash)) if hash == self.hash(body) => return Ok(Some(text)),
             Some((VERSION, _)) => {
                 let source = Source::list(self.sources);
-                format!("is stale: {source}, a header, a flag or the PTX itself changed after it was written")
+                format!(
+                    "is stale: {source}, a header, a flag or the file itself changed after it was written"
+                )
             }
             Some((other, _)) => format!("has a {other} stamp, and this cuda-wrap-build reads {VERSION}"),
             None => "has no stamp on its first line, so it may be stale".to_owned(),

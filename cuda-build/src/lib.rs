@@ -19,6 +19,7 @@ mod nvcc;
 mod ptx;
 mod record;
 mod selection;
+mod signature;
 mod source;
 mod text;
 

@@ -62,6 +62,12 @@ impl Selection {
         require_support(self.candidates(&self.list.named, supported)?[0], supported)
     }
 
+    /// All that the build script allows on any machine and this toolkit knows, from [the lowest](Self::lowest) on.
+    pub fn portable(&self, supported: &[Architecture]) -> Result<Vec<Architecture>> {
+        let allowed = self.candidates(&self.list.named, supported)?;
+        Ok(allowed.into_iter().filter_map(|one| require_support(one, supported).ok()).collect())
+    }
+
     /// What this build compiles for: ascending, and never empty.
     pub fn chosen(&self, supported: &[Architecture]) -> Result<Vec<Architecture>> {
         let overriding = List::from_variable(OVERRIDE)?;

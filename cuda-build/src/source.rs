@@ -32,7 +32,6 @@ pub(crate) struct Source {
 
 impl Source {
     /// This source as if `text` stood at its end. `file` is where the text is kept, in `OUT_DIR`.
-    #[allow(dead_code)]
     pub fn followed_by(&self, file: PathBuf, text: &str) -> Result<Self> {
         text::replace(&file, text.as_bytes())?;
         let mut source = self.clone();

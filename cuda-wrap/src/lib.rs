@@ -9,7 +9,7 @@
 //! | allocate and copy | [`Stream`], [`Buffer`], [`SharedBuffer`], [`Pinned`], [`Managed`], [`Pitched`] |
 //! | grow a buffer in place | [`GrowingBuffer`] |
 //! | sample or write images and volumes | [`Array`], [`Texture`], [`Surface`] |
-//! | load and launch kernels | [`include_image!`], [`Module`], [`Kernel`], [`LaunchConfig`] |
+//! | load and launch kernels | [`include_kernels!`], [`include_image!`], [`Module`], [`Kernel`], [`LaunchConfig`] |
 //! | time, order or replay work | [`Event`], [`Graph`] |
 //! | await work | [`Finished`], [`Download`], [`Transfer`] |
 //! | see cleanup errors and leaks | [`cleanup`] |
@@ -70,7 +70,13 @@ pub use context::{Context, ContextFlags, ContextGuard, ContextKind, ContextStack
 pub use cuda_sys;
 pub use device::{ComputeMode, Device, Uuid, Version, driver_version};
 pub use error::{Code, Error, ErrorKind, Result};
+#[cfg(feature = "float8")]
+#[doc(hidden)]
+pub use float8 as __float8;
 pub use growing::GrowingBuffer;
+#[cfg(feature = "half")]
+#[doc(hidden)]
+pub use half as __half;
 pub use kernel::{Arg, Args, Extent, Kernel, LaunchConfig, RawArg, Signature, Untyped};
 pub use kernel::{ArgList, AsVoid};
 pub use memory::{Advice, MemoryLocation, PoolUsage};

@@ -13,7 +13,7 @@ use cuda_wrap::dlpack::dlpark::Managed;
 use cuda_wrap::dlpack::dlpark::ffi::{DLManagedTensor, DLManagedTensorVersioned};
 use cuda_wrap::dlpack::{Tensor, consumer_stream, stream_number};
 use cuda_wrap::{Context, Kernel, LaunchConfig, Stream};
-use cuda_wrap_examples::ARITHMETIC;
+use cuda_wrap_examples::arithmetic;
 
 /// What the library keeps, in the primary context of device 0.
 struct Extension {
@@ -28,9 +28,8 @@ fn extension() -> cuda_wrap::Result<&'static Extension> {
         return Ok(extension);
     }
     let context = Context::global()?;
-    let module = context.load_module(&ARITHMETIC)?;
-    let new =
-        Extension { stream: context.stream()?, add: module.kernel("add")?, scale: module.kernel("scale")? };
+    let arithmetic::Kernels { add, scale, .. } = arithmetic::Kernels::load(&context)?;
+    let new = Extension { stream: context.stream()?, add, scale };
     Ok(EXTENSION.get_or_init(|| new))
 }
 

@@ -8,7 +8,7 @@ use std::ffi::{c_char, c_int};
 use boundary::boundary;
 use cuda_wrap::cuda_sys::driver::{CUdeviceptr, CUstream};
 use cuda_wrap::{Buffer, Device, Kernel, LaunchConfig, Stream};
-use cuda_wrap_examples::ARITHMETIC;
+use cuda_wrap_examples::arithmetic;
 
 /// The kernel, in the primary context that the runtime API, CuPy and PyTorch use too.
 #[derive(Debug)]
@@ -20,7 +20,7 @@ pub extern "C" fn plugin_open(device: c_int, out: Option<&mut *mut Plugin>) -> *
     boundary(|| {
         let out = out.ok_or("the place for the plugin is null")?;
         let device = Device::get(device.try_into().map_err(|_| "the device number is negative")?)?;
-        let kernel = device.primary_context()?.load_module(&ARITHMETIC)?.kernel("scale")?;
+        let kernel = arithmetic::Kernels::load(&device.primary_context()?)?.scale;
         *out = Box::into_raw(Box::new(Plugin(kernel)));
         Ok(())
     })

@@ -18,6 +18,7 @@ mod modules;
 mod ordering_costs;
 mod placement;
 mod pool;
+mod signatures;
 #[cfg(any(feature = "half", feature = "float8"))]
 mod small_floats;
 mod storage;
@@ -48,6 +49,7 @@ fn main() -> std::process::ExitCode {
         ordering_costs::tests,
         placement::tests,
         pool::tests,
+        signatures::tests,
         #[cfg(any(feature = "half", feature = "float8"))]
         small_floats::tests,
         storage::tests,

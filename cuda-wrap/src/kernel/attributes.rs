@@ -43,8 +43,7 @@ impl<S> Kernel<S> {
     #[doc(alias = "cuFuncGetAttribute")]
     pub fn attribute(&self, attribute: CUfunction_attribute) -> Result<i32> {
         // SAFETY: the function is of the live context, and the out-pointer is valid.
-        self.context()
-            .call(|| fetch(|value| unsafe { checked::cuFuncGetAttribute(value, attribute, self.as_raw()) }))
+        self.call(|| fetch(|value| unsafe { checked::cuFuncGetAttribute(value, attribute, self.as_raw()) }))
     }
 
     /// Lets launches of this kernel, through any handle, ask for up to `bytes` of dynamic shared memory.
@@ -64,8 +63,7 @@ impl<S> Kernel<S> {
         }
         let attribute = CUfunction_attribute::CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES;
         // SAFETY: the function is of the live context.
-        self.context()
-            .call(|| unsafe { checked::cuFuncSetAttribute(self.as_raw(), attribute, bytes as c_int) })
+        self.call(|| unsafe { checked::cuFuncSetAttribute(self.as_raw(), attribute, bytes as c_int) })
     }
 
     /// How many blocks of `threads` threads, each with `shared_bytes` of dynamic shared memory, one
@@ -77,7 +75,7 @@ impl<S> Kernel<S> {
         let ask = |blocks| unsafe {
             checked::cuOccupancyMaxActiveBlocksPerMultiprocessor(blocks, self.as_raw(), threads, shared_bytes)
         };
-        self.context().call(|| fetch(ask)).map(c_int::unsigned_abs)
+        self.call(|| fetch(ask)).map(c_int::unsigned_abs)
     }
 
     /// The number of threads a block that fills the multiprocessors best, with `shared_bytes` of dynamic
@@ -96,6 +94,6 @@ impl<S> Kernel<S> {
                 0,
             )
         };
-        self.context().call(|| fetch(ask)).map(c_int::unsigned_abs)
+        self.call(|| fetch(ask)).map(c_int::unsigned_abs)
     }
 }

@@ -4,6 +4,7 @@ mod arg_list;
 mod args;
 mod attributes;
 mod config;
+mod generated;
 mod inline_vec;
 mod limits;
 mod options;
@@ -93,21 +94,32 @@ impl Module {
     #[track_caller]
     pub fn kernel<S: Signature>(&self, name: &str) -> Result<Kernel<S>> {
         let (about, symbol) = (Resource::here(ResourceKind::Kernel), self.symbol(name)?);
-        let function = Function {
-            _entry: Entry::new(about, self.key()),
-            about,
-            symbol,
-            module: self.clone(),
-            known: KnownOptions::default(),
-        };
-        if let Some(sizes) = S::SIZES {
-            function.check_sizes(sizes, &format_args!("the signature `{}`", std::any::type_name::<S>()))?;
-        }
-        Ok(Kernel(Arc::new(function), PhantomData))
+        Ok(Kernel(Function::new(self, symbol, about, S::SIZES, std::any::type_name::<S>())?, PhantomData))
     }
 }
 
 impl Function {
+    /// Checks the parameters' `sizes`, which are those of the type named `signature`.
+    fn new(
+        module: &Module,
+        symbol: Arc<Symbol>,
+        about: Resource,
+        sizes: Option<&[usize]>,
+        signature: &str,
+    ) -> Result<Arc<Self>> {
+        let function = Self {
+            _entry: Entry::new(about, module.key()),
+            about,
+            symbol,
+            module: module.clone(),
+            known: KnownOptions::default(),
+        };
+        if let Some(sizes) = sizes {
+            function.check_sizes(sizes, &format_args!("the signature `{signature}`"))?;
+        }
+        Ok(Arc::new(function))
+    }
+
     fn check_sizes(&self, given: &[usize], what: &dyn fmt::Display) -> Result<()> {
         let Some(real) = self.symbol.sizes.as_deref().filter(|&real| real != given) else { return Ok(()) };
         let problem = match real.iter().zip(given).position(|(real, given)| real != given) {
@@ -216,6 +228,7 @@ impl<S> Kernel<S> {
         submit: impl FnOnce(Option<DriverShape>) -> Result<()>,
     ) -> Result<()> {
         stream.context().check_owns("stream", &self.0.about, self.context().identity())?;
+        self.0.check_present()?;
         let launched = config.for_driver().and_then(submit);
         launched.map_err(|error| limits::explain(error, config, &self.untyped()))
     }
@@ -223,6 +236,12 @@ impl<S> Kernel<S> {
     #[cfg(feature = "runtime")]
     pub(crate) fn function(&self) -> &Function {
         &self.0
+    }
+
+    /// Runs a driver call that takes the kernel's handle, with its context current.
+    fn call<T>(&self, call: impl FnOnce() -> Result<T>) -> Result<T> {
+        self.0.check_present()?;
+        self.context().call(call)
     }
 
     /// For code that need not be compiled for each signature.
@@ -243,7 +262,14 @@ impl<S> Kernel<S> {
         self.0.module.context()
     }
 
-    /// The C handle, which stays the module's.
+    /// The module that holds the kernel, and the [globals](Module::global) of its source.
+    #[must_use]
+    pub fn module(&self) -> &Module {
+        &self.0.module
+    }
+
+    /// The C handle, which stays the module's. It is null for a field of [`include_kernels!`](crate::include_kernels)
+    /// whose kernel exists only on other GPUs.
     #[must_use]
     pub fn as_raw(&self) -> CUfunction {
         self.0.symbol.raw.0

@@ -40,7 +40,7 @@ impl<S> Kernel<S> {
         self.0.known.require(CLUSTER, self.context().device())?;
         let attribute = Attribute::CU_FUNC_ATTRIBUTE_NON_PORTABLE_CLUSTER_SIZE_ALLOWED;
         // SAFETY: the function is of the live context.
-        self.context().call(|| unsafe { checked::cuFuncSetAttribute(self.as_raw(), attribute, 1) })
+        self.call(|| unsafe { checked::cuFuncSetAttribute(self.as_raw(), attribute, 1) })
     }
 }
 
@@ -88,7 +88,7 @@ impl Kernel<Untyped> {
         let config = LaunchConfig { grid: cluster, options: Options::default(), ..*config };
         let mut extended = Extended::new(&config.with_cluster(cluster))?;
         let config = extended.for_driver(ptr::null_mut());
-        self.context().call(|| fetch(|answer| ask(answer, &raw const config))).map(c_int::unsigned_abs)
+        self.call(|| fetch(|answer| ask(answer, &raw const config))).map(c_int::unsigned_abs)
     }
 }
 

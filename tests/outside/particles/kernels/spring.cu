@@ -1,0 +1,3 @@
+#include "spring.cuh"
+
+__device__ float force(Spring spring, float position) { return spring.stiffness * (spring.anchor - position); }
