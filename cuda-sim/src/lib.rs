@@ -1,6 +1,7 @@
 #![doc = include_str!("../README.md")]
 
 mod argument;
+mod check;
 mod driver;
 mod entry;
 #[cfg_attr(not(all(target_os = "linux", target_env = "gnu")), path = "journal/absent.rs")]

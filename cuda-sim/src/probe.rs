@@ -1,11 +1,13 @@
 //! Lets a test watch the calls of its own threads and make them fail.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::sync::atomic::{AtomicBool, AtomicU64, Ordering};
 use std::sync::{Arc, Mutex, MutexGuard};
 
+use cuda_ptx::Finding;
 use cuda_sys::driver::CUresult;
 
+use crate::check::Moment;
 use crate::process::{self, ThreadId, lock};
 use crate::report::say;
 use crate::{journal, symbols};
@@ -172,7 +174,8 @@ impl Probe {
         self.log().live.values().copied().collect()
     }
 
-    /// The undefined uses that the real driver happens to survive, such as destroying a context twice.
+    /// The undefined uses that the real driver happens to survive, such as destroying a context twice. With
+    /// `CUDA_SIM_CHECK=1` they include races, reads of unwritten memory and divergent barriers in the watched work.
     #[must_use]
     pub fn misuses(&self) -> Vec<Misuse> {
         self.log().misuses.clone()
@@ -241,6 +244,8 @@ struct Log {
     calls: Vec<Call>,
     live: BTreeMap<u64, Resource>,
     misuses: Vec<Misuse>,
+    /// The identities of the findings among the misuses.
+    found: BTreeSet<String>,
 }
 
 /// A failure that waits for its call.
@@ -286,6 +291,8 @@ pub(crate) struct Observers {
     logs: Vec<Arc<Mutex<Log>>>,
     /// Whether the program made the call, so that what it creates counts in the report of the `cuda-sim` command.
     journaled: bool,
+    /// With `CUDA_SIM_CHECK`, the place of queued work in the order of all work.
+    pub moment: Option<Arc<Moment>>,
 }
 
 impl Observers {
@@ -298,7 +305,12 @@ impl Observers {
                 }
             }
         }
-        Self { logs, journaled: true }
+        Self { logs, journaled: true, moment: None }
+    }
+
+    /// The same probes, for work that is queued at `moment`.
+    pub fn at(&self, moment: Option<Arc<Moment>>) -> Self {
+        Self { moment, ..self.clone() }
     }
 
     /// Extends the probes to the calling thread.
@@ -326,11 +338,16 @@ impl Observers {
         }
     }
 
-    /// Records a misuse that also makes `cuda-sim --check` fail, such as a race.
-    #[allow(dead_code)]
-    pub fn finding(&self, message: String) {
-        journal::note_finding(&message);
-        self.misuse(message);
+    /// Records a misuse that also makes `cuda-sim --check` fail, such as a race. Each probe gets it once, and so does
+    /// stderr if nobody watches.
+    pub fn finding(&self, Finding { identity, message }: Finding) {
+        static UNWATCHED: Mutex<BTreeSet<String>> = Mutex::new(BTreeSet::new());
+        let logs = self.logs.iter().filter(|log| lock(log).found.insert(identity.clone())).cloned();
+        let unaware = Self { logs: logs.collect(), ..Self::default() };
+        if !unaware.logs.is_empty() || (self.logs.is_empty() && lock(&UNWATCHED).insert(identity)) {
+            journal::note_finding(&message);
+            unaware.misuse(message);
+        }
     }
 
     pub fn track(&self, kind: ResourceKind, bytes: usize, device: Option<usize>) -> Tracked {

@@ -31,6 +31,7 @@ pub(crate) struct Settings {
     pub clusters: bool,
     pub cooperative_launch: bool,
     pub launch_blocking: bool,
+    pub check: bool,
     pub step_limit: u64,
     pub failures: Vec<Injection>,
 }
@@ -107,6 +108,7 @@ impl Settings {
             cooperative_launch: switch(source, "CUDA_SIM_COOPERATIVE_LAUNCH")?.unwrap_or(true),
             // This variable is NVIDIA's, so other values are ignored rather than refused.
             launch_blocking: source("CUDA_LAUNCH_BLOCKING").is_some_and(|value| value == "1"),
+            check: switch(source, "CUDA_SIM_CHECK")?.unwrap_or(false),
             step_limit: step_limit.unwrap_or(500_000_000),
             failures: failures.unwrap_or_default(),
         })

@@ -3,6 +3,7 @@
 mod arithmetic;
 mod builds;
 mod calls;
+mod check;
 mod cooperation;
 mod driver;
 mod faults;
@@ -32,6 +33,7 @@ fn main() -> std::process::ExitCode {
         [arithmetic::CHECKS, memory::CHECKS, cooperation::CHECKS, calls::CHECKS, tensor::CHECKS].concat();
     let mut tests = instructions::tests();
     tests.extend(matrices::tests());
+    tests.extend(check::tests());
     tests.extend(recent::tests());
     tests.extend(textures::tests());
     tests.push(support::named("loading", loading::check));

@@ -6,6 +6,7 @@
 
 mod block;
 mod call;
+mod check;
 mod cluster;
 mod code;
 mod collective;
@@ -37,6 +38,7 @@ mod warp;
 use std::cell::RefCell;
 use std::fmt;
 
+pub use check::{Finding, Report, Span, Threads, Touch, Unwritten, launch_checked};
 pub use grid::{DEFAULT_STEP_LIMIT, launch};
 pub use heap::Heap;
 pub use program::{Kernel, Parameter, Program};

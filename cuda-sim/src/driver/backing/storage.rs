@@ -8,13 +8,14 @@ use std::sync::Mutex;
 use super::address_space::ALIGNMENT;
 use super::reserved::Reserved;
 use super::shared::Shared;
+use crate::check::Shadow;
 use crate::driver::prelude::*;
 use crate::probe::Observers;
 use crate::process::lock;
 use crate::report::say;
 
 /// What fresh and freed memory holds.
-pub(super) fn garbage() -> u8 {
+pub(crate) fn garbage() -> u8 {
     if settings().zeroed_memory { 0 } else { 0xa5 }
 }
 
@@ -34,6 +35,7 @@ struct Inner {
     bytes: Bytes,
     /// Why touching the memory now is a race on a GPU.
     hazard: Option<&'static str>,
+    shadow: Shadow,
 }
 
 enum Bytes {
@@ -53,7 +55,7 @@ enum Bytes {
 
 impl Storage {
     fn new(len: usize, bytes: Bytes) -> Arc<Self> {
-        Arc::new(Self { len, inner: Mutex::new(Inner { bytes, hazard: None }) })
+        Arc::new(Self { len, inner: Mutex::new(Inner { bytes, hazard: None, shadow: Shadow::default() }) })
     }
 
     pub fn device(len: usize) -> Arc<Self> {
@@ -148,6 +150,7 @@ impl Storage {
 
     /// Makes memory that nothing has used yet hold zeros, and commits no more of it than it has.
     pub fn clear_fresh(&self) -> Status {
+        self.with_shadow(|shadow, _| shadow.written.insert(0..self.len as u64));
         match &mut lock(&self.inner).bytes {
             // SAFETY: the block has `len` bytes.
             Bytes::HostVisible(block) => unsafe { block.start.write_bytes(0, self.len.min(EAGER_GARBAGE)) },
@@ -162,6 +165,40 @@ impl Storage {
             observers.misuse(format!("{by} uses memory {hazard}"));
         }
         self.bytes(range)
+    }
+
+    /// Gives `visit` what `CUDA_SIM_CHECK` knows of the memory, and the offset of this storage's first byte in that.
+    pub fn with_shadow<T>(&self, visit: impl FnOnce(&mut Shadow, u64) -> T) -> T {
+        match &mut *lock(&self.inner) {
+            Inner { bytes: Bytes::Part(whole, offset), .. } => {
+                visit(&mut lock(&whole.inner).shadow, *offset as u64)
+            }
+            Inner { shadow, .. } => visit(shadow, 0),
+        }
+    }
+
+    /// Whether only this process's queued work can write it.
+    pub fn is_private(&self) -> bool {
+        !matches!(lock(&self.inner).bytes, Bytes::HostVisible(_) | Bytes::Foreign(_) | Bytes::Shared(_))
+    }
+
+    /// Whether nothing wrote any of `len` bytes that hold [`garbage`]. The host's writes are not seen, so memory that it
+    /// can write counts as written unless it has that value all around.
+    pub fn is_unwritten(&self, offset: usize, len: usize) -> bool {
+        let around = offset & !7..(offset + len).next_multiple_of(8).min(self.len);
+        let is_fresh = match &lock(&self.inner).bytes {
+            Bytes::Foreign(_) | Bytes::Shared(_) => false,
+            // SAFETY: the range is cut off at the end of the block.
+            Bytes::HostVisible(block) => {
+                around.into_iter().all(|at| unsafe { block.start.add(at).read_volatile() } == garbage())
+            }
+            _ => true,
+        };
+        is_fresh
+            && !settings().zeroed_memory
+            && self.with_shadow(|shadow, base| {
+                shadow.written.within(base + offset as u64..base + (offset + len) as u64).next().is_none()
+            })
     }
 
     pub fn set_hazard(&self, hazard: Option<&'static str>) {

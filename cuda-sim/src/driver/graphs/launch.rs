@@ -100,9 +100,11 @@ pub(crate) fn cuGraphLaunch(sim: &mut Sim, executable: CUgraphExec, stream: CUst
     sim.provide(&demand, stream)?;
     sim.enqueue(stream, Work::Nothing, last_launch);
     presets.into_iter().try_for_each(|work| sim.submit(stream, work))?;
-    for (_node, _after, steps) in &nodes {
+    for (node, after, steps) in &nodes {
+        sim.begin_node(stream, *node, after);
         steps.iter().try_for_each(|step| sim.enqueue_step(stream, step))?;
     }
+    sim.end_graph(stream);
     keeper.map_or(Ok(()), |work| sim.submit(stream, work))?;
     sim.note_launch(demand, stream);
     sim.executables.at(Handle::of(executable)).last_launch = Some(sim.tail(stream));

@@ -64,7 +64,10 @@ impl Sim {
                 self.add_allocation(address, kind, storage, context);
                 Ok(address)
             }
-            None => self.allocate(kind, len, context).inspect_err(|_| self.pools.at(handle).used -= len),
+            None => self
+                .allocate(kind, len, context)
+                .inspect_err(|_| self.pools.at(handle).used -= len)
+                .inspect(|&address| self.note_allocation(stream, address)),
         }
     }
 

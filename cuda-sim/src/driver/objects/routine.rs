@@ -2,6 +2,8 @@
 
 #![allow(dead_code, reason = "each library is behind a feature")]
 
+use cuda_ptx::Touch;
+
 use crate::driver::prelude::*;
 use crate::report::say;
 
@@ -35,18 +37,19 @@ unsafe impl<T: Plain, const N: usize> Plain for [T; N] {}
 /// element's size; otherwise the routine faults as a kernel would.
 pub(crate) struct Memory<'a> {
     name: &'static str,
-    find: &'a dyn Fn(u64, usize) -> Option<*mut u8>,
+    find: &'a dyn Fn(u64, usize, Touch) -> Option<*mut u8>,
 }
 
 impl<'a> Memory<'a> {
     /// # Safety
-    /// `find` takes an address and a number of bytes. What it returns is valid for so many, while this lives.
-    pub unsafe fn new(name: &'static str, find: &'a dyn Fn(u64, usize) -> Option<*mut u8>) -> Self {
+    /// `find` takes an address, a number of bytes and their use. What it returns is valid for so many, while this
+    /// lives.
+    pub unsafe fn new(name: &'static str, find: &'a dyn Fn(u64, usize, Touch) -> Option<*mut u8>) -> Self {
         Self { name, find }
     }
 
     pub fn read<T: Plain>(&self, address: u64, len: usize) -> Status<Vec<T>> {
-        let (host, mut values) = (self.locate::<T>(address, len)?, Vec::<T>::with_capacity(len));
+        let (host, mut values) = (self.locate::<T>(address, len, Touch::Read)?, Vec::<T>::with_capacity(len));
         // SAFETY: both have room for `len` elements, and any bytes make a `T`.
         unsafe {
             host.copy_to(values.as_mut_ptr().cast(), len * size_of::<T>());
@@ -56,7 +59,7 @@ impl<'a> Memory<'a> {
     }
 
     pub fn write<T: Plain>(&self, address: u64, values: &[T]) -> Status {
-        let host = self.locate::<T>(address, values.len())?;
+        let host = self.locate::<T>(address, values.len(), Touch::Write)?;
         // SAFETY: the range has room for the values.
         unsafe { host.copy_from(values.as_ptr().cast(), size_of_val(values)) };
         Ok(())
@@ -66,7 +69,7 @@ impl<'a> Memory<'a> {
     pub fn scribble(&self, address: u64, len: usize) -> Status {
         let last = address.saturating_add(len.saturating_sub(1) as u64);
         self.write(address, &[0xa5u8; 256][..len.min(256)])?;
-        self.locate::<u8>(last, len.min(1)).map(drop)
+        self.locate::<u8>(last, len.min(1), Touch::Read).map(drop)
     }
 
     pub fn check_alignment(&self, address: u64, alignment: usize) -> Status {
@@ -75,13 +78,13 @@ impl<'a> Memory<'a> {
         )
     }
 
-    fn locate<T>(&self, address: u64, len: usize) -> Status<*mut u8> {
+    fn locate<T>(&self, address: u64, len: usize, touch: Touch) -> Status<*mut u8> {
         let (name, size) = (self.name, size_of::<T>());
         if len == 0 {
             return Ok(std::ptr::dangling_mut());
         }
         self.check_alignment(address, size)?;
-        len.checked_mul(size).and_then(|bytes| (self.find)(address, bytes)).ok_or_else(|| {
+        len.checked_mul(size).and_then(|bytes| (self.find)(address, bytes, touch)).ok_or_else(|| {
             say(format_args!("{name} uses {len} × {size} bytes at {address:#x}, which no allocation holds"));
             ILLEGAL_ADDRESS
         })

@@ -3,6 +3,7 @@
 use std::collections::{BTreeMap, VecDeque};
 use std::sync::{LazyLock, Mutex, MutexGuard};
 
+use crate::check::order::Order;
 use crate::driver::backing::address_space::AddressSpace;
 use crate::driver::objects::allocation::Allocation;
 use crate::driver::objects::array::CudaArray;
@@ -58,6 +59,8 @@ pub(crate) struct State {
     pub physical_memory: BTreeMap<Handle, PhysicalMemory>,
     pub exports: Exports,
     pub unattended: Unattended,
+    /// What orders the queued work. It stays empty without `CUDA_SIM_CHECK`.
+    pub order: Order,
     /// The sticky fault, which ends all work in the process.
     pub fault: Option<CUresult>,
     handles: usize,

@@ -1,10 +1,11 @@
 //! Runs one piece of work when its stream reaches it. Kernels go to the interpreter from here.
 
-use std::cell::Cell;
+use std::cell::{Cell, RefCell};
 use std::time::Instant;
 
 use cuda_ptx::{Launch, Memory, Region, Texels, Texture};
 
+use super::check::Footprint;
 use crate::driver::objects::branch::Branch;
 use crate::driver::objects::launch::KernelRun;
 use crate::driver::objects::routine::{Memory as RoutineMemory, Routine};
@@ -17,6 +18,7 @@ use crate::report::say;
 impl State {
     /// Runs one piece of work. After a sticky fault, only frees and signals to other processes still happen.
     pub fn execute(&mut self, work: Work, observers: &Observers) {
+        self.check_work(&work, observers);
         match work {
             Work::Free { address, id } => {
                 if self.allocations.get(&address).is_some_and(|allocation| allocation.id == id) {
@@ -91,12 +93,18 @@ unsafe impl Memory for Reach<'_> {
 
 impl Routine {
     pub fn run(&self, state: &State, observers: &Observers) -> Status {
-        let find = |address, len| {
+        let footprint = RefCell::new(Footprint::default());
+        let find = |address, len, touch| {
             let (storage, offset) = state.reachable(self.context, address, len)?;
+            if observers.moment.is_some() {
+                footprint.borrow_mut().add(storage, offset..offset + len, touch);
+            }
             storage.access(offset..offset + len, self.name, observers).ok()
         };
         // SAFETY: the state is locked and borrowed for the whole run, so no storage is freed or moved.
-        (self.body)(&unsafe { RoutineMemory::new(self.name, &find) })
+        let outcome = (self.body)(&unsafe { RoutineMemory::new(self.name, &find) });
+        footprint.take().commit(self.name, observers);
+        outcome
     }
 }
 
@@ -136,10 +144,12 @@ impl KernelRun {
             heap_limit: context.heap_limit() as u64,
             step_limit: settings().step_limit,
         };
-        cuda_ptx::launch(&launch, &Reach { state, context: module.context, observers, finish_earlier })
-            .map_err(|fault| {
-                say(&fault);
-                CUresult(fault.code())
-            })
+        let memory = Reach { state, context: module.context, observers, finish_earlier };
+        let allocations =
+            |address| state.overlapping(address, 1).map(|(start, found)| (start, found.storage.clone()));
+        self.launch(&launch, &memory, &allocations, observers).map_err(|fault| {
+            say(&fault);
+            CUresult(fault.code())
+        })
     }
 }

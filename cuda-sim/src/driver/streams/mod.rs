@@ -7,11 +7,13 @@
 //! Each file uses only those before it:
 //!
 //! 1. [`capture`] records work as graph nodes, and refuses the calls that a capture forbids.
-//! 2. [`execute`] runs one piece of work.
-//! 3. [`queue`] tracks the dependencies between streams, and runs what a wait needs.
-//! 4. [`stream`] and [`event`] have the CUDA functions.
+//! 2. [`check`] looks for races between streams, if that is asked for.
+//! 3. [`execute`] runs one piece of work.
+//! 4. [`queue`] tracks the dependencies between streams, and runs what a wait needs.
+//! 5. [`stream`] and [`event`] have the CUDA functions.
 
 pub(crate) mod capture;
+mod check;
 pub(crate) mod event;
 pub(crate) mod execute;
 pub(crate) mod queue;

@@ -71,7 +71,13 @@ impl State {
             }
         }
         self.healthy()?;
-        ensure(finished, NOT_READY)
+        ensure(finished, NOT_READY).map(|()| self.note_wait(tickets))
+    }
+
+    /// Answers `cuStreamQuery`.
+    pub fn poll_stream(&mut self, stream: Handle) -> Status {
+        let implied = self.ends_implied_by(stream);
+        self.poll(&self.outstanding(stream)).map(|()| self.note_seen(&implied))
     }
 
     /// Runs work up to `goal`, and whatever that depends on. Returns false if it had to stop early, at a host
@@ -100,6 +106,8 @@ impl State {
         match work {
             _ if stream.queue.in_host_function => return false,
             Work::Host(function) if self.fault.is_none() || function.runs_after_fault => {
+                // The function may tell the program's threads how far the stream has got.
+                let seen = observers.moment.clone();
                 match start_host_function(handle, function.clone(), self.fault, observers.clone()) {
                     Ok(()) => self.streams.at(handle).queue.in_host_function = true,
                     Err(error) => {
@@ -108,6 +116,7 @@ impl State {
                         self.pop(handle);
                     }
                 }
+                self.note_seen(&seen);
                 return false;
             }
             Work::Await(mark) if self.fault.is_none() && !mark.request() => return false,
@@ -258,7 +267,8 @@ impl Sim {
         static ENQUEUED: AtomicU64 = AtomicU64::new(0);
         let mut dependencies = self.implicit_dependencies(handle);
         dependencies.extend(after);
-        let observers = self.observers.clone();
+        let moment = self.moment_of(handle, &work, after);
+        let observers = self.observers.at(moment);
         let stream = self.streams.at(handle);
         let due = match &work {
             Work::Host(_) if stream.queue.impatient => Some(Due::At(Instant::now())),
@@ -286,18 +296,19 @@ impl Sim {
     }
 
     /// Blocks until all of `tickets` are reached. Other threads may change the state meanwhile.
-    pub fn finish(&mut self, mut tickets: Vec<Ticket>) {
+    pub fn finish(&mut self, tickets: Vec<Ticket>) {
         loop {
-            tickets.retain(|&ticket| !self.advance(ticket));
-            if tickets.is_empty() {
-                return;
+            if tickets.iter().filter(|&&ticket| !self.advance(ticket)).count() == 0 {
+                return self.note_wait(&tickets);
             }
             self.pause();
         }
     }
 
     pub fn finish_stream(&mut self, stream: Handle) {
+        let implied = self.ends_implied_by(stream);
         self.finish(self.outstanding(stream));
+        self.note_seen(&implied);
     }
 
     /// Runs every stream up to its last copy from or to pinned memory.
@@ -317,7 +328,9 @@ impl Sim {
         // Start with the stream that got work last. If the program forgot to order two streams, this is the order
         // most likely to expose it.
         ends.sort_by_key(|end| Reverse(self.streams[&end.stream].queue.fed));
+        let all = self.ends_in_context(context);
         self.finish(ends);
+        self.note_seen(&all);
     }
 
     /// Waits for all work in the current context, and returns that context. Calls that synchronise implicitly, such

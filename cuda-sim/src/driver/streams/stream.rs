@@ -111,8 +111,7 @@ pub(crate) fn cuStreamSynchronize(sim: &mut Sim, stream: CUstream) -> Status {
 
 pub(crate) fn cuStreamQuery(sim: &mut Sim, stream: CUstream) -> Status {
     let stream = sim.stream_to_wait_for(stream)?;
-    let tickets = sim.outstanding(stream);
-    sim.poll(&tickets)
+    sim.poll_stream(stream)
 }
 
 pub(crate) fn cuStreamGetFlags(sim: &mut Sim, stream: CUstream, flags: Out<c_uint>) -> Status {

@@ -1,0 +1,187 @@
+CASE(tree_reduction) {
+    __shared__ int tile[64];
+    tile[T] = T;
+    for (int half = 32; half > 0; half /= 2) {
+        __syncthreads();
+        if (T < half) tile[T] += tile[T + half];
+    }
+    if (T == 0) atomicAdd(data, tile[0]);
+}
+
+CASE(warp_barrier) {
+    __shared__ int tile[64];
+    tile[T] = T;
+    __syncwarp();
+    int other = tile[T ^ 1];
+    __syncwarp(T % 32 < 16 ? 0xffff : 0xffff0000);
+    tile[T] = other;
+    __syncthreads();
+    data[ID] = tile[63 - T];
+}
+
+CASE(volatile_warp_reduction) {
+    __shared__ int tile[64];
+    tile[T] = T;
+    __syncthreads();
+    volatile int* shared = tile;
+    if (T < 32) {
+        for (int half = 32; half > 0; half /= 2) shared[T] += shared[T + half];
+    }
+    if (T == 0) data[B] = tile[0];
+}
+
+CASE(neighbouring_bytes) {
+    __shared__ char tile[64];
+    tile[T] = T;
+    __syncthreads();
+    reinterpret_cast<char*>(fresh)[ID] = tile[63 - T];
+}
+
+CASE(same_value_from_all) {
+    __shared__ int found;
+    found = 1;
+    data[0] = 1;
+    __syncthreads();
+    data[1 + ID] = found;
+}
+
+CASE(compare_and_swap_loop) {
+    int seen = data[0], expected;
+    do {
+        expected = seen;
+        seen = atomicCAS(data, expected, expected + 2);
+    } while (seen != expected);
+}
+
+CASE(test_before_atomic) {
+    if (data[0] < (int)ID) atomicMax(data, ID);
+}
+
+CASE(volatile_flag) {
+    volatile int* flag = data;
+    if (ID == 255) {
+        fresh[0] = 42;
+        __threadfence();
+        *flag = 1;
+    } else if (ID == 0) {
+        while (*flag == 0) {}
+        __threadfence();
+        data[1] = fresh[0];
+    }
+}
+
+CASE(release_and_acquire) {
+    cuda::atomic_ref<int, cuda::thread_scope_device> turn(data[0]);
+    if (T == 0) {
+        while (turn.load(cuda::memory_order_acquire) != 3 - B) {}
+    }
+    __syncthreads();
+    data[64 + (T + B) % 64] += T;
+    __syncthreads();
+    if (T == 0) turn.store(4 - B, cuda::memory_order_release);
+}
+
+CASE(spin_lock) {
+    while (atomicCAS(data, 0, 1) != 0) {}
+    __threadfence();
+    data[1] += T;
+    __threadfence();
+    atomicExch(data, 0);
+}
+
+CASE(last_block_sums) {
+    __shared__ bool is_last;
+    fresh[ID] = T;
+    __threadfence();
+    __syncthreads();
+    if (T == 0) is_last = atomicAdd(data, 1) == 3;
+    __syncthreads();
+    if (is_last) data[1 + T] = fresh[T] + fresh[64 + T] + fresh[128 + T] + fresh[192 + T];
+}
+
+CASE(grid_barrier) {
+    fresh[ID] = T;
+    cg::this_grid().sync();
+    int other = fresh[255 - ID];
+    cg::this_grid().sync();
+    fresh[ID] = other;
+}
+
+CASE(tiles_of_a_block) {
+    __shared__ int tile[64];
+    auto block = cg::this_thread_block();
+    auto eight = cg::tiled_partition<8>(block);
+    auto all = cg::tiled_partition<64>(block);
+    tile[T] = T;
+    eight.sync();
+    int sum = cg::reduce(eight, tile[T ^ 7], cg::plus<int>());
+    all.sync();
+    tile[T] = sum;
+    all.sync();
+    data[ID] = cg::reduce(all, tile[63 - T], cg::plus<int>());
+}
+
+extern "C" __global__ void __cluster_dims__(2) cluster_exchange(int* data, int* fresh) {
+    __shared__ int tile[64];
+    auto cluster = cg::this_cluster();
+    tile[T] = fresh[ID] = T;
+    cluster.sync();
+    data[ID] = cluster.map_shared_rank(tile, cluster.block_rank() ^ 1)[63 - T] + fresh[ID ^ 64];
+    cluster.sync();
+    tile[T] = 0;
+}
+
+CASE(memory_barrier) {
+    __shared__ int tile[64];
+#pragma nv_diag_suppress static_var_with_dynamic_init
+    __shared__ cuda::barrier<cuda::thread_scope_block> barrier;
+    if (T == 0) init(&barrier, 64);
+    __syncthreads();
+    for (int round = 0; round < 2; round++) {
+        tile[T] = T + round;
+        barrier.arrive_and_wait();
+        data[ID] += tile[63 - T];
+        barrier.arrive_and_wait();
+    }
+}
+
+CASE(producer_and_consumer_warps) {
+    __shared__ int tile[32];
+    if (T < 32) {
+        tile[T] = T;
+        asm volatile("bar.arrive 1, 64;" ::: "memory");
+    } else {
+        asm volatile("bar.sync 1, 64;" ::: "memory");
+        data[ID] = tile[63 - T];
+    }
+}
+
+CASE(early_return) {
+    __shared__ int tile[64];
+    if (T >= 20) return;
+    tile[T] = T;
+    __syncthreads();
+    data[ID] = tile[19 - T];
+}
+
+struct Padded {
+    int small;
+    double large;
+};
+
+CASE(padding_is_copied) {
+    Padded* from = reinterpret_cast<Padded*>(fresh);
+    from[ID].small = T;
+    from[ID].large = T;
+    __syncthreads();
+    reinterpret_cast<int4*>(data)[ID] = reinterpret_cast<int4*>(from)[ID ^ 1];
+}
+
+CASE(loaded_but_not_used) {
+    __shared__ int tile[64];
+    if (T < 30) tile[T] = T;
+    __syncthreads();
+    int value = static_cast<volatile int*>(tile)[T];
+    int next = __shfl_down_sync(~0u, value, 1);
+    data[ID] = T < 29 ? value + next : 0;
+}
