@@ -42,7 +42,7 @@ pub enum Driver {
 /// A module in the primary context, which is current on the thread that loaded it and is never released.
 pub struct Module {
     pub driver: Driver,
-    handle: CUmodule,
+    pub handle: CUmodule,
     /// Whether it was built with `--use_fast_math`.
     pub fast_math: bool,
 }

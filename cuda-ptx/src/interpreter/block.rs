@@ -96,22 +96,28 @@ impl Block {
     }
 
     pub fn run(&mut self, grid: &mut Grid<'_>, cluster: &mut [Member]) -> Result<Turn, Fault> {
-        with_wide_vectors(
+        if let Some(checker) = &mut grid.checker {
+            checker.enter(&self.state, self.warps.len());
+        }
+        let turn = with_wide_vectors(
             #[inline(always)]
             || self.run_warps(grid, cluster),
-        )
+        );
+        if let (Some(checker), Ok(Turn::Finished)) = (&mut grid.checker, &turn) {
+            checker.leave();
+        }
+        turn
     }
 
     #[inline(always)]
     fn run_warps(&mut self, grid: &mut Grid<'_>, cluster: &mut [Member]) -> Result<Turn, Fault> {
-        let steps = &grid.code.steps[..];
         loop {
             let (mut rested, mut released) = (false, false);
             for index in 0..self.warps.len() {
                 let passed =
                     self.run_warp(grid, cluster, index).map_err(|stop| self.fault(grid, index, &stop))?;
                 rested |= std::mem::take(&mut self.warps[index].resting) != Lanes(0);
-                released |= self.open_barriers(steps) || passed;
+                released |= self.open_barriers(grid) || passed;
             }
             if self.live_warps == 0 {
                 return Ok(Turn::Finished);
@@ -138,7 +144,7 @@ impl Block {
         let warp = &mut self.warps[index];
         while let Some(choice) = warp.choose(steps) {
             Group::new(grid, cluster, &mut self.state, warp, choice.lanes).run(choice.meeting)?;
-            collective::complete(steps, warp);
+            collective::complete(steps, warp, &mut grid.checker);
             self.live_warps -= (warp.live.0 == 0) as u32;
         }
         if warp.arrived || warp.live.0 == 0 || warp.waiting.0 != warp.live.0 {
@@ -160,6 +166,9 @@ impl Block {
                 format!("barrier {barrier} for {threads} threads: there are {BARRIERS}, for whole warps");
             return Err(Stop::new(FaultKind::Unsupported, first, cause));
         };
+        if let Some(checker) = &mut grid.checker {
+            checker.arrive(warp, barrier as usize, threads == 0);
+        }
         self.pending |= 1 << barrier;
         arrivals.expected = threads / LANES as u32;
         arrivals.warps += 1;
@@ -177,8 +186,8 @@ impl Block {
 
     /// Lets the warps go whose barriers are complete, and tells whether there were any.
     #[inline(always)]
-    fn open_barriers(&mut self, steps: &[Step]) -> bool {
-        let mut opened = false;
+    fn open_barriers(&mut self, grid: &mut Grid<'_>) -> bool {
+        let (steps, mut opened) = (&grid.code.steps[..], false);
         for barrier in Lanes(self.pending) {
             let arrivals = &mut self.barriers[barrier];
             if arrivals.warps < if arrivals.expected == 0 { self.live_warps } else { arrivals.expected } {
@@ -186,6 +195,9 @@ impl Block {
             }
             self.pending &= !(1 << barrier);
             let Arrivals { held, threads, votes, .. } = std::mem::take(arrivals);
+            if let Some(checker) = &mut grid.checker {
+                checker.open(&self.warps, barrier, Lanes(held));
+            }
             for index in Lanes(held) {
                 let warp = &mut self.warps[index];
                 let mut unseen = warp.live;

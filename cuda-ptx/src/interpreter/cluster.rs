@@ -140,10 +140,13 @@ impl Cluster {
     }
 
     /// Completes the barrier if every thread has arrived or exited, and tells whether it did.
-    fn open_barrier(&mut self, grid: &Grid<'_>) -> bool {
+    fn open_barrier(&mut self, grid: &mut Grid<'_>) -> bool {
         let mut warps = self.blocks.iter().flat_map(|block| &block.warps);
         if warps.any(|warp| warp.live.0 & !warp.at_cluster.0 != 0) {
             return false;
+        }
+        if let Some(checker) = &mut grid.checker {
+            checker.open_cluster_barrier();
         }
         let steps = &grid.code.steps;
         for warp in self.blocks.iter_mut().flat_map(|block| &mut block.warps) {

@@ -117,7 +117,7 @@ pub(super) enum Operation {
     Trap,
     Sleep,
     /// `fence` and `membar`.
-    Fence,
+    Fence(Scope),
     /// `alloca`.
     GrowStack {
         result: Register,
@@ -137,6 +137,8 @@ pub(super) enum Operation {
     /// The sources are the barrier, its number of threads (0 for all) and the predicate to reduce.
     Barrier {
         kind: Barrier,
+        /// Whether the threads must all be at this very instruction, as for `__syncthreads()`.
+        aligned: bool,
         result: Register,
         sources: [Source; 4],
     },
@@ -181,6 +183,26 @@ pub(super) struct Address {
     pub mask: u64,
     /// Whether the access is atomic, volatile or ordered, so that a read may be waiting for another thread.
     pub polls: bool,
+    pub semantics: Semantics,
+}
+
+/// The threads for which a fence orders memory. Those of a cluster and of the system count as the device's.
+#[derive(Clone, Copy)]
+pub(super) enum Scope {
+    Block,
+    Device,
+}
+
+/// What only the [check](super::check) needs to know of an access.
+#[derive(Clone, Copy, Default)]
+pub(super) struct Semantics {
+    /// The scope of the fence that `.release` implies.
+    pub releases: Option<Scope>,
+    pub is_swap: bool,
+    /// An atomic operation that changes nothing when it is repeated, such as `max`.
+    pub is_idempotent: bool,
+    /// It changes an `mbarrier`.
+    pub is_barrier: bool,
 }
 
 pub(super) struct Call {

@@ -1,5 +1,6 @@
 //! The operations that the threads of a warp do together: shuffles, votes, matches and reductions.
 
+use super::check::Checker;
 use super::code::{Operation, Register, Step};
 use super::row::{Row, for_lanes};
 use super::warp::{LANES, Lanes, Warp};
@@ -70,7 +71,7 @@ fn collective_at(steps: &[Step], warp: &Warp, lane: usize) -> Option<(Collective
 /// Completes each collective that all of its threads have reached. They may be at different instructions, if those
 /// are of one kind and have one mask.
 #[inline(always)]
-pub(super) fn complete(steps: &[Step], warp: &mut Warp) {
+pub(super) fn complete(steps: &[Step], warp: &mut Warp, checker: &mut Option<Box<Checker<'_>>>) {
     let mut candidates = warp.waiting;
     while let Some(lane) = candidates.next() {
         let Some((kind, _)) = collective_at(steps, warp, lane) else {
@@ -88,6 +89,9 @@ pub(super) fn complete(steps: &[Step], warp: &mut Warp) {
             .all(|other| collective_at(steps, warp, other).is_some_and(|(theirs, _)| theirs == kind))
         {
             continue;
+        }
+        if let Some(checker) = checker {
+            checker.meet(warp, kind, members);
         }
         deliver(steps, warp, kind, members);
         warp.release(members);
@@ -157,7 +161,7 @@ impl Shuffle {
 
     /// The lane that `lane` reads, if it is in range. `bounds` holds the last lane and the mask of the segment.
     #[inline(always)]
-    fn source(self, lane: usize, distance: usize, bounds: usize) -> Option<usize> {
+    pub fn source(self, lane: usize, distance: usize, bounds: usize) -> Option<usize> {
         let segment = (bounds >> 8) % LANES;
         let edge = lane & segment | (bounds % LANES) & !segment;
         let source = match self {

@@ -110,7 +110,11 @@ impl<'a, 'l> Group<'a, 'l> {
             if self.grid.steps > self.grid.deadline {
                 self.pass_deadline()?;
             }
-            let flow = if active.0 == 0 { Ok(Flow::Next) } else { self.execute(&step.operation, active) };
+            let flow = match self.grid.checker {
+                Some(_) => self.execute_checked(step, active),
+                None if active.0 == 0 => Ok(Flow::Next),
+                None => self.execute(&step.operation, active),
+            };
             match flow {
                 Ok(Flow::Next) => self.step += 1,
                 Ok(Flow::Jump(target)) if !self.rests(active, target) && active.0 == self.lanes.0 => {
@@ -197,7 +201,7 @@ impl<'a, 'l> Group<'a, 'l> {
 
     /// Takes a step. The common ones are here, where they are compiled for wide vectors too.
     #[inline(always)]
-    fn execute(&mut self, operation: &Operation, lanes: Lanes) -> Outcome<Flow> {
+    pub fn execute(&mut self, operation: &Operation, lanes: Lanes) -> Outcome<Flow> {
         match *operation {
             Operation::Compute { result, ref sources, ref formula, ref vectorised } => {
                 let rest = match vectorised {
@@ -293,7 +297,7 @@ impl<'a, 'l> Group<'a, 'l> {
                     self.warp.threads[lane].stack.truncate(top as usize);
                 }
             }
-            Operation::Fence => fence(Ordering::SeqCst),
+            Operation::Fence(_) => fence(Ordering::SeqCst),
             Operation::ClusterArrive => self.arrive_at_cluster(lanes)?,
             Operation::ClusterWait => return self.wait_for_cluster(lanes),
             Operation::WaitForEarlierKernel => self.grid.memory.finish_earlier_kernel(),

@@ -4,6 +4,7 @@ use std::collections::VecDeque;
 use std::sync::OnceLock;
 use std::sync::atomic::{AtomicU64, Ordering};
 
+use super::check::Checker;
 use super::cluster::{Cluster, Progress};
 use super::decoded::Code;
 use super::execute::Scratch;
@@ -54,6 +55,8 @@ pub(super) struct Grid<'a> {
     pub memory: &'a dyn Memory,
     pub regions: Regions<'a>,
     pub scratch: Scratch,
+    /// `None` unless the launch is checked.
+    pub checker: Option<Box<Checker<'a>>>,
     /// What the driver gives a cooperative launch. `grid.sync()` counts in its second word.
     pub workspace: [u8; 8],
     /// The parameters, padded for accesses that are wider than the last.
@@ -82,14 +85,25 @@ pub fn launch(launch: &Launch<'_>, memory: &dyn Memory) -> Result<(), Fault> {
 
 /// Runs clusters until the team has none left or has a fault, and returns their `printf` output.
 pub(super) fn run_share(launch: &Launch<'_>, memory: &dyn Memory, team: &Team) -> Vec<u8> {
+    run_code(launch, &launch.program.code(&launch.program.kernels[launch.kernel]), memory, team, None).0
+}
+
+/// Like [`run_share`], with a checker if there is one, which it gives back.
+pub(super) fn run_code<'a>(
+    launch: &'a Launch<'a>,
+    code: &'a Code,
+    memory: &'a dyn Memory,
+    team: &'a Team,
+    checker: Option<Box<Checker<'a>>>,
+) -> (Vec<u8>, Option<Box<Checker<'a>>>) {
     let kernel = &launch.program.kernels[launch.kernel];
-    let code = launch.program.code(kernel);
     let mut parameters = launch.parameters.to_vec();
     parameters.resize(kernel.parameter_bytes.next_multiple_of(16), 0);
     let mut grid = Grid {
         launch,
         kernel,
-        code: &code,
+        code,
+        checker,
         memory,
         regions: Regions::new(memory),
         scratch: Scratch::default(),
@@ -107,7 +121,7 @@ pub(super) fn run_share(launch: &Launch<'_>, memory: &dyn Memory, team: &Team) -
         team.fault.get_or_init(|| fault);
     }
     CLOCK.fetch_max(grid.clock(), Ordering::Relaxed);
-    grid.output
+    (grid.output, grid.checker)
 }
 
 fn count(shape: [u32; 3]) -> u64 {
@@ -194,7 +208,7 @@ impl Grid<'_> {
     }
 
     /// The top bit of the count, which flips whenever all blocks have reached `grid.sync()`.
-    fn barrier_phase(&self) -> u8 {
+    pub fn barrier_phase(&self) -> u8 {
         self.workspace[7] >> 7
     }
 }

@@ -33,7 +33,7 @@ pub(super) fn rank(steps: &mut [Step], entry: usize) {
 }
 
 /// Where a thread may be after a step. Here and below, steps are counted from the entry.
-fn successors(step: &Step, at: usize, entry: usize) -> impl Iterator<Item = usize> {
+pub(super) fn successors(step: &Step, at: usize, entry: usize) -> impl Iterator<Item = usize> {
     let (targets, goes_on) = match &step.operation {
         Operation::Branch { target } => (std::slice::from_ref(target), false),
         Operation::BranchTable { targets, .. } => (&targets[..], false),

@@ -6,17 +6,9 @@ use std::sync::mpsc;
 
 use cuda_sys::driver::{CUresult, CUstream, CUstreamCaptureMode};
 
-use super::{checked, findings};
+use super::{checked, cu, findings, launch};
 use crate::driver::Module;
 use crate::support::{Test, assert_mentions};
-
-/// Calls a driver function that must succeed.
-macro_rules! cu {
-    ($function:ident($($argument:expr),*)) => {
-        // SAFETY: the callers pass live handles, and pointers to enough memory.
-        assert_eq!(unsafe { cuda_sys::driver::$function($($argument),*) }.unwrap(), CUresult::CUDA_SUCCESS)
-    };
-}
 
 const BLOCKING: u32 = 0;
 const NON_BLOCKING: u32 = 1;
@@ -28,6 +20,7 @@ pub fn tests() -> Vec<Test> {
         checked("streams_that_are_ordered", ordered),
         checked("streams_that_only_seem_ordered", seemingly_ordered),
         checked("streams_on_separate_bytes", separate_bytes),
+        checked("streams_with_kernels", kernels),
         checked("graph_branches", graph_branches),
         checked("stream_ordered_allocation", stream_ordered_allocation),
         checked("streams_without_the_variable", |_| assert_eq!(two_writes([1, 1], |_, _| {}), [""; 0]))
@@ -196,4 +189,27 @@ fn stream_ordered_allocation(_: &Module) {
         assert_eq!(found.len(), usize::from(missing != "nothing"), "{found:#?}");
         found.iter().for_each(|found| assert_mentions(found, &[missing, "a memset"]));
     }
+}
+
+fn kernels(module: &Module) {
+    let (streams, data) = ([stream(BLOCKING), stream(BLOCKING)], module.zeros::<i32>(1024));
+    let at = |index: u64| data.address + 4 * index;
+    cu!(cuCtxSynchronize());
+    let beside_add = |kernel, arguments| {
+        findings(|| {
+            launch(module, kernel, streams[0], arguments);
+            launch(module, "add", streams[1], [at(0), at(256)]);
+            cu!(cuStreamSynchronize(streams[0]));
+            cu!(cuStreamSynchronize(streams[1]));
+        })
+    };
+    assert_eq!(beside_add("add", [at(0), at(256)]), [""; 0], "atomics and reads do not race");
+    assert_eq!(beside_add("fill", [at(512), 0]), [""; 0]);
+    let found = beside_add("fill", [at(256 + 70), 0]);
+    assert_eq!(found.len(), 1, "{found:#?}");
+    let accesses = [
+        "write by kernel `fill`, block (0,0,0), thread (0,0,0)",
+        "read by kernel `add`, block (1,0,0), thread (6,0,0)",
+    ];
+    assert_mentions(&found[0], &[accesses[0], accesses[1], "cases.cu:"]);
 }

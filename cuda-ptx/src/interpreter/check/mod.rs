@@ -1,10 +1,43 @@
-//! Finds the bugs within one launch.
+//! Finds the bugs within one launch: [`races`], reads of [`unwritten`] memory, and divergent [`barriers`].
+//!
+//! The interpreter runs as always. It shows each step to [`Group::execute_checked`], and tells the [`Checker`] when a
+//! block has its turn and when a barrier or a warp operation completes.
+//!
+//! | File | Job |
+//! |---|---|
+//! | [`report`] | The results |
+//! | [`knowledge`], [`clocks`] | What happens before a thread's next step |
+//! | [`shadow`], [`pages`] | The last accesses to memory |
+//! | [`flags`] | What atomic and volatile accesses pass between threads |
 
+mod barriers;
+mod clocks;
+mod flags;
+mod knowledge;
+mod pages;
+mod races;
 mod report;
+mod shadow;
+mod unwritten;
 
+use std::collections::HashSet;
+
+use barriers::Barriers;
+use clocks::WarpClock;
+use flags::Flags;
+use knowledge::Knowledge;
+use pages::{GlobalPages, Map, SharedPages};
 pub use report::{Finding, Report, Span, Threads, Touch};
+use unwritten::{Taint, TaintedRegisters};
 
-use super::{Fault, Launch, Memory};
+use super::block::BlockState;
+use super::code::{Address, Operation, Space, Step};
+use super::decoded::Code;
+use super::execute::{Flow, Group, operand};
+use super::grid::{Team, run_code};
+use super::row::{Row, for_lanes, with_wide_vectors};
+use super::warp::{LANES, Lanes};
+use super::{Fault, Launch, Memory, Outcome, printf};
 
 /// Tells which global memory nothing wrote before a launch.
 #[derive(Clone, Copy)]
@@ -21,17 +54,227 @@ pub struct Unwritten<'a> {
 pub fn launch_checked(
     launch: &Launch<'_>,
     memory: &dyn Memory,
-    _unwritten: Unwritten<'_>,
+    unwritten: Unwritten<'_>,
 ) -> (Result<(), Fault>, Report) {
-    let _ = (Touch::ALL, Threads::of(launch).first_of([0; 3]));
-    (
-        super::launch(launch, memory),
-        Report {
-            threads: Threads::of(launch),
-            findings: Vec::new(),
-            touched: Vec::new(),
-            signals: false,
-            incomplete: false,
-        },
-    )
+    let code = launch.program.code(&launch.program.kernels[launch.kernel]);
+    let checker = Checker {
+        launch,
+        code: &code,
+        threads: Threads::of(launch),
+        unwritten,
+        now: 1,
+        global: GlobalPages::default(),
+        flags: Flags::default(),
+        cluster: ClusterState::default(),
+        stalled: Map::default(),
+        rank: 0,
+        locations: Row::ZERO,
+        conflicts: Vec::new(),
+        is_beyond: Map::default(),
+        reported: HashSet::new(),
+        findings: Vec::new(),
+        signals: false,
+    };
+    let team = Team::new(1);
+    let (output, checker) = run_code(launch, &code, memory, &team, Some(Box::new(checker)));
+    printf::flush(&output);
+    let Checker { mut threads, global, findings, signals, now, .. } =
+        *checker.expect("the grid gives it back");
+    let incomplete = global.has_forgotten || now == u32::MAX;
+    let touched = global.summarise();
+    for span in touched.iter().flat_map(|(_, spans)| spans) {
+        threads.positions.insert(span.step, code.steps[span.step as usize].position);
+    }
+    (team.outcome(), Report { threads, findings, touched, signals, incomplete })
+}
+
+/// The check of one launch.
+pub(super) struct Checker<'a> {
+    launch: &'a Launch<'a>,
+    code: &'a Code,
+    threads: Threads,
+    unwritten: Unwritten<'a>,
+    /// The time of [`clocks`]. No race is reported once it has reached its greatest value.
+    now: u32,
+    global: GlobalPages,
+    flags: Flags,
+    /// The cluster that has its turn, and the others that are under way.
+    cluster: ClusterState,
+    stalled: Map<ClusterState>,
+    /// The block that has its turn.
+    rank: usize,
+    /// The location of each lane's access in the current step.
+    locations: Row,
+    conflicts: Vec<shadow::Conflict>,
+    /// The answers of [`barriers`] for pairs of steps.
+    is_beyond: Map<bool>,
+    /// The kind and the steps of each finding.
+    reported: HashSet<(&'static str, u32, u32)>,
+    findings: Vec<Finding>,
+    /// See [`Report::signals`].
+    signals: bool,
+}
+
+#[derive(Default)]
+struct ClusterState {
+    index: u64,
+    /// The blocks that have started, by rank.
+    blocks: Vec<BlockCheck>,
+    finished_blocks: u32,
+    shared: SharedPages,
+    /// The flags in shared memory, and what fences of a block's scope have passed to those in global memory.
+    flags: Flags,
+    /// What the threads that have arrived at the cluster's barrier know.
+    arrived: Knowledge,
+    /// The values in shared and local memory that come from unwritten memory, by location.
+    taints: Map<Taint>,
+}
+
+struct BlockCheck {
+    warps: Vec<WarpCheck>,
+    barriers: Barriers,
+}
+
+struct WarpCheck {
+    clock: WarpClock,
+    taints: TaintedRegisters,
+    /// The step of each lane's last write, plus 1.
+    last_writes: [u32; LANES],
+}
+
+impl Checker<'_> {
+    /// Notes that a block of so many warps has its turn. The blocks of a cluster start in the order of their ranks.
+    pub fn enter(&mut self, block: &BlockState, warps: usize) {
+        let size: u32 = self.launch.cluster_shape().iter().product();
+        let index = block.index / u64::from(size);
+        if index != self.cluster.index {
+            let next =
+                self.stalled.remove(&index).unwrap_or_else(|| ClusterState { index, ..Default::default() });
+            let last = std::mem::replace(&mut self.cluster, next);
+            if last.finished_blocks < size {
+                self.stalled.insert(last.index, last);
+            }
+        }
+        self.rank = block.rank;
+        if block.rank == self.cluster.blocks.len() {
+            let (first, now) = (self.threads.first_of(block.position), self.tick());
+            let warps = (0..warps).map(|index| WarpCheck {
+                clock: WarpClock::new(first + (index * LANES) as u32, self.threads.bits, now),
+                taints: TaintedRegisters::default(),
+                last_writes: [0; LANES],
+            });
+            self.cluster.blocks.push(BlockCheck { warps: warps.collect(), barriers: Barriers::default() });
+        }
+    }
+
+    /// Notes that the block has finished.
+    pub fn leave(&mut self) {
+        self.cluster.finished_blocks += 1;
+    }
+
+    fn tick(&mut self) -> u32 {
+        self.now = self.now.saturating_add(1);
+        self.now
+    }
+
+    #[inline(always)]
+    fn warp(&mut self, index: usize) -> &mut WarpCheck {
+        &mut self.cluster.blocks[self.rank].warps[index]
+    }
+
+    /// Reports a bug of some kind at two steps, unless that has been done. `details` follows the kernel's name.
+    fn find(&mut self, kind: &'static str, [a, b]: [u32; 2], details: impl FnOnce(&Self) -> String) {
+        if self.reported.insert((kind, a.min(b), a.max(b))) {
+            let program = self.launch.program;
+            let (name, mut lines) = (
+                &program.kernels[self.launch.kernel].name,
+                [a, b].map(|step| report::line(program, self.code.steps[step as usize].position)),
+            );
+            lines.sort();
+            self.findings.push(Finding {
+                identity: format!("{kind} {name} {lines:?}"),
+                message: format!("{kind} in kernel `{name}`{}", details(self)),
+            });
+        }
+    }
+
+    /// Names a thread and a step.
+    fn at(&self, thread: u32, step: u32) -> String {
+        self.threads.at(self.launch.program, thread, self.code.steps[step as usize].position)
+    }
+
+    /// Works out where each lane's access goes.
+    #[inline(always)]
+    fn locate(&mut self, group: &mut Group<'_, '_>, lanes: Lanes, address: &Address) {
+        let base = group.resolved(address.base);
+        let bases = operand(&group.warp.registers[group.base..], base, &mut group.grid.scratch.operands[0]);
+        let (rank, first) = (self.rank as u64, group.warp.index * LANES);
+        let Address { space, offset, mask, .. } = *address;
+        for_lanes!(lane in lanes => {
+            let at = bases.0[lane].wrapping_add(offset) & mask;
+            self.locations.0[lane] = pages::locate(space, at, rank, (first + lane) as u64);
+        });
+    }
+
+    #[inline(always)]
+    fn step(&mut self, group: &mut Group<'_, '_>, operation: &Operation, lanes: Lanes) -> Outcome<Flow> {
+        let warp = group.warp.index;
+        if self.warp(warp).taints.any() {
+            self.follow_taints(group, operation, lanes);
+        }
+        let accessed = match operation {
+            Operation::Load { address, .. }
+            | Operation::Store { address, .. }
+            | Operation::Atomic { address, .. } => {
+                Some(address).filter(|address| !matches!(address.space, Space::Parameter))
+            }
+            Operation::Exchange(exchange) => Some(&exchange.address),
+            _ => None,
+        };
+        if let Some(address) = accessed {
+            self.locate(group, lanes, address);
+            if let Operation::Store { values, bytes, .. } = operation {
+                self.check_store(group, lanes, address, values, *bytes);
+            }
+        }
+        let flow = group.execute(operation, lanes)?;
+        match *operation {
+            Operation::Load { ref results, ref address, ty } if accessed.is_some() => {
+                self.taint_load(group, lanes, results, ty);
+                self.check_load(group, lanes, address, ty.bytes() * results.len());
+            }
+            Operation::Atomic { result, ref address, bytes, sources, ref formula } => {
+                self.check_old_values(group, lanes, (result, bytes), sources, formula);
+                self.check_atomic(group, lanes, address, bytes);
+            }
+            Operation::Exchange(ref exchange) => self.check_atomic(group, lanes, &exchange.address, 16),
+            Operation::Copy { ref to, ref from, unit, sizes } => {
+                self.check_copy(group, lanes, [to, from], unit, sizes)
+            }
+            Operation::Fence(scope) => self.fence(group, lanes, scope),
+            Operation::ClusterArrive => self.arrive_at_cluster(group.warp, lanes),
+            _ => {}
+        }
+        Ok(flow)
+    }
+}
+
+impl Group<'_, '_> {
+    /// Takes a step of a checked launch. `active` are the threads that its guard lets through.
+    #[inline(never)]
+    pub(super) fn execute_checked(&mut self, step: &Step, active: Lanes) -> Outcome<Flow> {
+        let mut checker = self.grid.checker.take().expect("the launch is checked");
+        if let Some((predicate, _)) = step.guard {
+            checker.check_guard(self, predicate);
+        }
+        let flow = match active {
+            Lanes(0) => Ok(Flow::Next),
+            _ => with_wide_vectors(
+                #[inline(always)]
+                || checker.step(self, &step.operation, active),
+            ),
+        };
+        self.grid.checker = Some(checker);
+        flow
+    }
 }

@@ -1,12 +1,11 @@
 //! What a checked launch tells its caller.
 
-use std::fmt;
-use std::sync::Arc;
+use std::collections::BTreeMap;
 
 use crate::interpreter::cluster::position;
-use crate::interpreter::decoded::Code;
 use crate::interpreter::warp::LANES;
 use crate::interpreter::{Launch, Program};
+use crate::ptx::syntax::Position;
 
 /// The kinds of access to memory. Atomic, volatile and ordered accesses are *strong*, as in the PTX manual.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -88,10 +87,25 @@ impl Span {
         self.step
     }
 
-    /// The part from `address` on, which is where one thread's bytes begin.
+    /// The part from `address` on, at which the bytes of a thread begin.
     #[must_use]
     pub fn from(self, address: u64) -> Self {
         Self { start: address, thread: self.thread_at(address), ..self }
+    }
+
+    /// Grows to include the next bytes, if they fit its pattern.
+    pub(super) fn absorb(&mut self, next: &Self) -> bool {
+        let is_same_thread = (self.share, next.share, self.thread) == (0, 0, next.thread);
+        let share = if self.share == 0 { self.end - self.start } else { self.share.into() };
+        let pattern = Self { share: if is_same_thread { 0 } else { share as u32 }, ..*self };
+        let fits = (self.end, self.step, pattern.thread_at(next.start))
+            == (next.start, next.step, next.thread)
+            && pattern.thread_at(next.end - 1) == next.thread_at(next.end - 1)
+            && (next.share == 0 || next.share == pattern.share);
+        if fits {
+            *self = Self { end: next.end, ..pattern };
+        }
+        fits
     }
 
     pub(super) fn thread_at(&self, address: u64) -> u32 {
@@ -124,20 +138,20 @@ pub struct Report {
 }
 
 /// Numbers the threads of a launch, and names them in reports.
-#[derive(Clone)]
+#[derive(Clone, Debug)]
 pub struct Threads {
-    pub(super) code: Arc<Code>,
     grid: [u32; 3],
     block: [u32; 3],
     /// The bits of a thread's number that give its place in its block.
     pub(super) bits: u32,
+    /// Those of the steps that the launch's spans name.
+    pub(super) positions: BTreeMap<u32, Position>,
 }
 
 impl Threads {
     pub(super) fn of(launch: &Launch<'_>) -> Self {
-        let size = launch.block.iter().product::<u32>().max(LANES as u32);
-        let code = launch.program.code(&launch.program.kernels[launch.kernel]);
-        Self { code, grid: launch.grid, block: launch.block, bits: size.next_power_of_two().ilog2() }
+        let bits = launch.block.iter().product::<u32>().max(LANES as u32).next_power_of_two().ilog2();
+        Self { grid: launch.grid, block: launch.block, bits, positions: BTreeMap::new() }
     }
 
     /// The number of the first thread of the block with this `blockIdx`.
@@ -148,34 +162,27 @@ impl Threads {
     /// The line of the instruction of a span, and a phrase for that line and the thread that touched `address`.
     #[must_use]
     pub fn describe(&self, program: &Program, span: &Span, address: u64) -> (String, String) {
-        (self.line(program, span.step), self.at(program, span.thread_at(address), span.step))
+        let position = self.positions.get(&span.step).copied().unwrap_or_default();
+        (line(program, position), self.at(program, span.thread_at(address), position))
     }
 
-    pub(super) fn at(&self, program: &Program, thread: u32, step: u32) -> String {
+    pub(super) fn at(&self, program: &Program, thread: u32, at: Position) -> String {
         let triple = |index: u32, shape| {
             let [x, y, z] = position(index.into(), shape);
             format!("({x},{y},{z})")
         };
+        let (block, thread) = (thread >> self.bits, thread & ((1 << self.bits) - 1));
         format!(
             "block {}, thread {}, {}",
-            triple(thread >> self.bits, self.grid),
-            triple(thread & ((1 << self.bits) - 1), self.block),
-            program.describe(self.code.steps[step as usize].position)
+            triple(block, self.grid),
+            triple(thread, self.block),
+            program.describe(at)
         )
-    }
-
-    /// The line of a step in the source if that is known, as unrolling makes many lines of PTX from one.
-    pub(super) fn line(&self, program: &Program, step: u32) -> String {
-        let described = program.describe(self.code.steps[step as usize].position);
-        described.split_once(" (").map_or(&*described, |(_, source)| source).to_owned()
     }
 }
 
-impl fmt::Debug for Threads {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.debug_struct("Threads")
-            .field("grid", &self.grid)
-            .field("block", &self.block)
-            .finish_non_exhaustive()
-    }
+/// The line in the source if that is known, as unrolling makes many lines of PTX from one.
+pub(super) fn line(program: &Program, position: Position) -> String {
+    let described = program.describe(position);
+    described.split_once(" (").map_or(&*described, |(_, source)| source).to_owned()
 }

@@ -1,7 +1,7 @@
 //! `cp.async` and `mbarrier`. A copy is done at once, so there is nothing to commit or wait for.
 
 use super::{Decoder, Refusal, Result, invalid};
-use crate::interpreter::code::{Operation, Register, SINK, Source, Space, UNUSED};
+use crate::interpreter::code::{Operation, Register, SINK, Scope, Source, Space, UNUSED};
 use crate::ptx::Type;
 use crate::ptx::syntax::{Literal, Operand};
 
@@ -177,7 +177,8 @@ impl Decoder<'_> {
         amount: Source,
         change: Change,
     ) -> Result {
-        let address = self.address(barrier, space, false)?;
+        let mut address = self.address(barrier, space, false)?;
+        (address.semantics.releases, address.semantics.is_barrier) = (Some(Scope::Block), true);
         let formula = Box::new(move |word, amount, _, _| change(State::unpack(word), amount).settle());
         self.emit(Operation::Atomic { result, address, bytes: 8, sources: [amount, UNUSED], formula });
         Ok(())

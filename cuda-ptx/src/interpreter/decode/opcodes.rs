@@ -98,7 +98,7 @@ impl Decoder<'_> {
 
             "membar" | "fence" => {
                 self.modifiers.clear();
-                self.emit(Operation::Fence);
+                self.emit(Operation::Fence(self.scope()));
                 Ok(())
             }
             // There are no caches, so hints have nothing to do.

@@ -2,7 +2,7 @@
 
 use super::{Decoder, Refusal, Result, invalid, register};
 use crate::interpreter::code::{
-    Address, Builtin, FRAME, Formula, Operation, Register, SINK, Source, Space, UNUSED,
+    Address, Builtin, FRAME, Formula, Operation, Register, SINK, Scope, Semantics, Source, Space, UNUSED,
 };
 use crate::interpreter::special::Special;
 use crate::ptx::syntax::{self, Operand, Symbol, function_address};
@@ -176,7 +176,21 @@ impl<'a> Decoder<'a> {
         let bits = if let Operand::Register(declared) = **named { declared.bits.min(64) } else { 64 };
         let bits = if matches!(space, Space::Generic | Space::Global) { bits } else { bits.min(32) };
         let (base, offset) = self.base_and_offset(inner)?;
-        Ok(Address { space, base, offset, mask: u64::MAX >> (64 - bits), polls })
+        Ok(Address { space, base, offset, mask: u64::MAX >> (64 - bits), polls, semantics: self.semantics() })
+    }
+
+    pub(super) fn scope(&self) -> Scope {
+        if self.instruction.modifiers.contains(&"cta") { Scope::Block } else { Scope::Device }
+    }
+
+    fn semantics(&self) -> Semantics {
+        let has = |names: &[&str]| self.instruction.modifiers.iter().any(|modifier| names.contains(modifier));
+        Semantics {
+            releases: has(&["release", "acq_rel"]).then(|| self.scope()),
+            is_swap: has(&["cas"]),
+            is_idempotent: has(&["min", "max", "and", "or", "exch"]),
+            is_barrier: false,
+        }
     }
 
     pub(super) fn sources(&mut self, operands: &[Operand<'_>], types: &[Type]) -> Result<Vec<Source>> {

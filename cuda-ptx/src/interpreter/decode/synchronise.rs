@@ -18,7 +18,7 @@ impl Decoder<'_> {
             self.emit_collective(Collective::Sync, [SINK; 2], &[], mask);
             return Ok(());
         }
-        let _ = (self.flag("cta"), self.flag("aligned"));
+        let (_, aligned) = (self.flag("cta"), self.flag("aligned") || self.instruction.opcode == "bar");
         let (kind, result, predicate, rest) =
             match (self.required("sync arrive red")?, &self.instruction.operands[..]) {
                 ("sync", operands) => (Barrier::Sync, SINK, UNUSED, operands),
@@ -38,7 +38,7 @@ impl Decoder<'_> {
         }
         let mut sources = padded(&self.sources(rest, &[Type::U32; 2])?);
         sources[2] = predicate;
-        self.emit(Operation::Barrier { kind, result, sources });
+        self.emit(Operation::Barrier { kind, aligned, result, sources });
         Ok(())
     }
 

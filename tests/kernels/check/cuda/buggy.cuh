@@ -145,5 +145,5 @@ CASE(barrier_in_an_uneven_loop) {
         __syncthreads();  // !
     }
     __syncthreads();  // !
-    data[ID] = T;
+    data[ID] = T;     // !
 }

@@ -1,0 +1,215 @@
+//! Enters each access in the shadow of memory, and reports the conflicts that are races.
+
+use super::shadow::{Conflict, PAGE, Stamp, Stride};
+use super::{Checker, Touch, pages};
+use crate::interpreter::code::{Address, Operation, Source, Step};
+use crate::interpreter::execute::Group;
+use crate::interpreter::row::for_lanes;
+use crate::interpreter::warp::{LANES, Lanes};
+
+/// How many steps may lie between a test of a value and the atomic operation that the test makes needless.
+const TEST_DISTANCE: u32 = 24;
+
+/// Whether the read at one step only tests if the atomic operation at the other is needed, as in
+/// `if (*best < own) atomicMax(best, own)`. A stale value does no harm there.
+fn is_test_before(steps: &[Step], read: u32, atomic: u32) -> bool {
+    let between = || steps[read as usize..=atomic as usize].iter();
+    (read..read.saturating_add(TEST_DISTANCE)).contains(&atomic)
+        && matches!(&steps[atomic as usize].operation, Operation::Atomic { address, .. } if address.semantics.is_idempotent)
+        && between().any(|step| step.guard.is_some())
+}
+
+impl Checker<'_> {
+    #[inline(always)]
+    pub(super) fn check_load(
+        &mut self,
+        group: &mut Group<'_, '_>,
+        lanes: Lanes,
+        address: &Address,
+        size: usize,
+    ) {
+        if address.polls {
+            self.acquire(group.warp.index, lanes);
+        }
+        let touch = if address.polls { Touch::StrongRead } else { Touch::Read };
+        self.access(group, lanes, touch, size);
+        self.report_conflicts(group, touch);
+    }
+
+    /// Checks a store before it happens.
+    pub(super) fn check_store(
+        &mut self,
+        group: &mut Group<'_, '_>,
+        lanes: Lanes,
+        address: &Address,
+        values: &[Source],
+        bytes: usize,
+    ) {
+        self.taint_store(group, lanes, address, values, bytes);
+        let touch = if address.polls { Touch::StrongWrite } else { Touch::Write };
+        self.access(group, lanes, touch, bytes * values.len());
+        // Threads may all store the same value, as in `*found = true`. Whichever comes last, every reader sees that.
+        let rivals = self.conflicts.iter().filter(|conflict| conflict.touch == Touch::Write);
+        let rivals = Lanes(rivals.fold(0, |lanes, conflict| lanes | 1 << (conflict.thread as usize % LANES)));
+        let agreeing = rivals.with(|lane| {
+            let before = Lanes(lanes.0 & ((1 << lane) - 1))
+                .filter(|&other| self.locations[other] == self.locations[lane]);
+            let (before, at) = (before.last(), group.address(address, lane));
+            values.iter().enumerate().all(|(index, &value)| {
+                let held = match before {
+                    Some(other) => Some(group.read(value, other)),
+                    None => {
+                        group.peek(lane, address.space, at.wrapping_add((index * bytes) as u64), bytes).ok()
+                    }
+                };
+                held.is_some_and(|held| (held ^ group.read(value, lane)) << (64 - 8 * bytes) == 0)
+            })
+        });
+        self.conflicts.retain(|conflict| agreeing.mask(conflict.thread as usize % LANES) == 0);
+        self.report_conflicts(group, touch);
+        if address.polls {
+            self.release(group, lanes, address, true);
+        }
+    }
+
+    pub(super) fn check_atomic(
+        &mut self,
+        group: &mut Group<'_, '_>,
+        lanes: Lanes,
+        address: &Address,
+        size: usize,
+    ) {
+        // An arrival at an `mbarrier` does not wait.
+        if !address.semantics.is_barrier {
+            self.acquire(group.warp.index, lanes);
+        }
+        let touch = if address.semantics.is_swap { Touch::Swap } else { Touch::StrongWrite };
+        self.access(group, lanes, touch, size);
+        self.report_conflicts(group, touch);
+        self.release(group, lanes, address, false);
+    }
+
+    /// `cp.async` counts as a load and a store by the thread that starts it.
+    pub(super) fn check_copy(
+        &mut self,
+        group: &mut Group<'_, '_>,
+        lanes: Lanes,
+        ends: [&Address; 2],
+        unit: usize,
+        sizes: [Source; 2],
+    ) {
+        for lane in lanes {
+            let [written, present] = sizes.map(|size| group.read(size, lane) as u32 as usize);
+            for (end, touch, mut left) in
+                [(ends[1], Touch::Read, present.min(written)), (ends[0], Touch::Write, written)]
+            {
+                self.locate(group, Lanes(1 << lane), end);
+                while left > 0 {
+                    let size = if left < unit { 1 } else { unit };
+                    self.access(group, Lanes(1 << lane), touch, size);
+                    self.report_conflicts(group, touch);
+                    self.cluster.taints.remove(&self.locations[lane]);
+                    (self.locations[lane], left) = (self.locations[lane] + size as u64, left - size);
+                }
+            }
+        }
+    }
+
+    /// Enters accesses of `size` bytes at the current locations, and collects their conflicts.
+    #[inline(always)]
+    fn access(&mut self, group: &Group<'_, '_>, lanes: Lanes, touch: Touch, size: usize) {
+        // The lanes whose access follows that of the lane before, and those that read the same place as it.
+        let (mut adjacent, mut same, at) = (0, 0, &self.locations.0);
+        for_lanes!(lane in Lanes::ALL => {
+            let before = at[lane.saturating_sub(1)];
+            adjacent |= ((at[lane] == before.wrapping_add(size as u64) && at[lane] % PAGE as u64 != 0) as u64) << lane;
+            same |= ((at[lane] == before) as u64) << lane;
+        });
+        let paired = u64::from(lanes.0 & lanes.0 << 1);
+        let (adjacent, same) = (adjacent & paired, if touch.writes() { 0 } else { same & paired });
+        // Of many readers of one place, the first and the last are enough.
+        for lane in Lanes(lanes.0 & !(adjacent | same & same >> 1) as u32) {
+            let count = 1 + (adjacent >> (lane + 1)).trailing_ones() as usize;
+            self.access_stride(group, lane, count, touch, size);
+        }
+        if touch.writes()
+            && (pages::is_shared(self.locations[lanes.first()])
+                || pages::is_global(self.locations[lanes.first()]))
+        {
+            let last_writes = &mut self.warp(group.warp.index).last_writes;
+            for_lanes!(lane in lanes => last_writes[lane] = group.step as u32 + 1);
+        }
+    }
+
+    #[inline]
+    fn access_stride(&mut self, group: &Group<'_, '_>, lane: usize, count: usize, touch: Touch, size: usize) {
+        let (location, clock) =
+            (self.locations.0[lane], &self.cluster.blocks[self.rank].warps[group.warp.index].clock);
+        let start = location as usize % PAGE;
+        // A misaligned access is about to fault.
+        if start & (size - 1) != 0 {
+            return;
+        }
+        let stamp = Stamp { thread: clock.first + lane as u32, time: self.now, step: group.step as u32 };
+        let stride = Stride {
+            stamp,
+            start: start as u16,
+            end: (start + count * size) as u16,
+            shift: size.ilog2() as u8,
+        };
+        let is_global = pages::is_global(location);
+        let page = match () {
+            () if is_global => self.global.at(location),
+            () if pages::is_shared(location) => {
+                let Some(page) = self.cluster.shared.at(location) else { return };
+                page
+            }
+            () => return,
+        };
+        let (bytes, earlier_conflicts) = (page.bytes, self.conflicts.len());
+        page.access(&stride, touch, clock, &mut self.conflicts);
+        if !touch.writes() && self.conflicts.len() > earlier_conflicts {
+            let is_agreed = |conflict: &mut Conflict| {
+                conflict.touch == Touch::Write && page.is_agreed(conflict.offset, conflict.thread, clock)
+            };
+            self.conflicts.extract_if(earlier_conflicts.., is_agreed).for_each(drop);
+        }
+        if is_global {
+            let grown = page.bytes - bytes;
+            self.global.bytes += grown;
+        }
+    }
+
+    #[inline(always)]
+    fn report_conflicts(&mut self, group: &Group<'_, '_>, touch: Touch) {
+        if !self.conflicts.is_empty() {
+            self.report_races(group.step as u32, touch);
+        }
+    }
+
+    #[cold]
+    fn report_races(&mut self, step: u32, new: Touch) {
+        let (mut conflicts, steps) = (std::mem::take(&mut self.conflicts), &self.code.steps[..]);
+        conflicts.dedup_by_key(|conflict| conflict.earlier.step);
+        for Conflict { earlier, touch, thread, offset } in conflicts.drain(..) {
+            if self.now == u32::MAX
+                || is_test_before(steps, earlier.step, step)
+                || is_test_before(steps, step, earlier.step)
+            {
+                continue;
+            }
+            let location = self.locations[thread as usize % LANES] & !(PAGE as u64 - 1) | offset as u64;
+            self.find("race", [earlier.step, step], |checker| {
+                format!(
+                    " at {}: {} by {}; and {} by {}",
+                    pages::describe(location),
+                    touch.name(),
+                    checker.at(earlier.thread, earlier.step),
+                    new.name(),
+                    checker.at(thread, step)
+                )
+            });
+        }
+        self.conflicts = conflicts;
+    }
+}

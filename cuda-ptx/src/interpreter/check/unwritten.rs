@@ -1,0 +1,394 @@
+//! Reports the reads of unwritten memory whose values matter.
+//!
+//! Correct code often loads such memory and drops the value, as CUB does for a tile that is not full. So the load only
+//! *taints* its register: beside the real value, it gets those that it would have if the memory had held other bytes.
+//! Each computation is repeated on these. The read is reported once they would change a branch, an address, an atomic
+//! operation, an argument, or a store to global memory.
+
+use super::Checker;
+use super::pages::{self, Map};
+use super::shadow::PAGE;
+use crate::interpreter::code::{Address, Body, Builtin, Formula, Operation, Register, Source, Space, Step};
+use crate::interpreter::collective::Collective;
+use crate::interpreter::execute::Group;
+use crate::interpreter::memory::{UNINITIALISED, WINDOW_MASK};
+use crate::interpreter::row::for_lanes;
+use crate::interpreter::warp::{LANES, Lanes, Warp};
+use crate::ptx::Type;
+use crate::ptx::syntax::function_index;
+
+const KIND: &str = "read of unwritten memory";
+/// The other bytes. They make zero, a small number, a large one, and -1 or NaN.
+const OTHER_BYTES: [u8; 4] = [0, 1, 0x7e, 0xff];
+/// How many steps may lie between the loads of the fields of one structure.
+const STRUCTURE_DISTANCE: usize = 16;
+
+fn repeated(byte: u8) -> u64 {
+    u64::from_le_bytes([byte; 8])
+}
+
+fn low_bits(bytes: usize) -> u64 {
+    u64::MAX >> (64 - 8 * bytes)
+}
+
+/// A read of unwritten memory.
+#[derive(Clone, Copy)]
+struct Origin {
+    thread: u32,
+    step: u32,
+    location: u64,
+    bytes: u8,
+    /// Whether it may be the padding of a structure that is being copied.
+    may_be_padding: bool,
+}
+
+/// A value that depends on unwritten memory.
+#[derive(Clone, Copy)]
+pub(super) struct Taint {
+    origin: Origin,
+    /// The taint ends when its place holds anything else, so not every write has to be followed.
+    real: u64,
+    others: [u64; OTHER_BYTES.len()],
+}
+
+impl Taint {
+    fn map(self, change: impl Fn(u64) -> u64) -> Self {
+        Self { real: change(self.real), others: self.others.map(change), ..self }
+    }
+
+    fn changes(&self, bits: u64) -> bool {
+        self.others.iter().any(|other| (other ^ self.real) & bits != 0)
+    }
+
+    /// Whether it is padding that has only been moved, not computed with.
+    fn is_padding(&self, bytes: usize) -> bool {
+        let is_moved = |at: usize| {
+            let others = self.others.map(|other| other.to_le_bytes()[at]);
+            others == [self.real.to_le_bytes()[at]; OTHER_BYTES.len()]
+                || OTHER_BYTES.iter().all(|byte| others.contains(byte))
+        };
+        self.origin.may_be_padding && (0..bytes).all(is_moved)
+    }
+}
+
+/// The taints in a warp's registers.
+#[derive(Default)]
+pub(super) struct TaintedRegisters {
+    /// The tainted lanes of each row.
+    lanes: Vec<Lanes>,
+    taints: Map<Taint>,
+}
+
+impl TaintedRegisters {
+    #[inline(always)]
+    pub fn any(&self) -> bool {
+        !self.taints.is_empty()
+    }
+
+    /// Those of `lanes` in which an operand may be tainted. `base` is the row of the frame.
+    fn among(&self, base: usize, source: Source, lanes: Lanes) -> Lanes {
+        let Source::Register(register) = source else { return Lanes(0) };
+        Lanes(self.lanes.get(base + register as usize).map_or(0, |tainted| tainted.0 & lanes.0))
+    }
+
+    fn get(&self, warp: &Warp, source: Source, lane: usize) -> Option<Taint> {
+        let Source::Register(register) = source else { return None };
+        let row = warp.bases[lane] + register as usize;
+        self.taints
+            .get(&((row * LANES + lane) as u64))
+            .filter(|taint| taint.real == warp.registers[row][lane])
+            .copied()
+    }
+
+    fn set(&mut self, row: usize, lane: usize, taint: Option<Taint>) {
+        let key = (row * LANES + lane) as u64;
+        if let Some(taint) = taint.filter(|taint| taint.changes(u64::MAX)) {
+            self.lanes.resize(self.lanes.len().max(row + 1), Lanes(0));
+            self.lanes[row].0 |= 1 << lane;
+            self.taints.insert(key, taint);
+        } else if self.taints.remove(&key).is_some() {
+            self.lanes[row].0 &= !(1 << lane);
+        }
+    }
+
+    fn clear(&mut self, base: usize, register: Register, lanes: Lanes) {
+        for lane in self.among(base, Source::Register(register), lanes) {
+            self.set(base + register as usize, lane, None);
+        }
+    }
+
+    /// Moves taints with a shuffle. The results of other warp operations count as written.
+    pub fn exchange(&mut self, steps: &[Step], warp: &Warp, kind: Collective, members: Lanes) {
+        let operands = |lane: usize| match steps[warp.steps[lane]].operation {
+            Operation::Collective { results, sources: [value, ..], .. } => Some((results, value)),
+            _ => None,
+        };
+        let mut taints = [None; LANES];
+        if let Collective::Shuffle(shuffle) = kind {
+            for lane in members {
+                let from = shuffle.source(
+                    lane,
+                    warp.offered[1][lane] as usize % LANES,
+                    warp.offered[2][lane] as usize,
+                );
+                let from = Some(from.unwrap_or(lane) % LANES).filter(|&from| members.mask(from) != 0);
+                taints[lane] = from.and_then(|from| self.get(warp, operands(from)?.1, from));
+            }
+        }
+        for (lane, ([value, predicate], _)) in members.filter_map(|lane| Some((lane, operands(lane)?))) {
+            self.set(warp.bases[lane] + value as usize, lane, taints[lane]);
+            self.set(warp.bases[lane] + predicate as usize, lane, None);
+        }
+    }
+}
+
+impl Checker<'_> {
+    /// Whether nothing has written any of these bytes, which lie within one page.
+    fn is_unwritten(&mut self, location: u64, bytes: usize) -> bool {
+        let start = location as usize % PAGE;
+        match () {
+            () if pages::is_shared(location) => {
+                self.cluster.shared.at(location).is_some_and(|page| !page.is_written(start, start + bytes))
+            }
+            // The heap of `malloc` is not followed from launch to launch.
+            () if location & WINDOW_MASK != 0 => false,
+            () => {
+                !self.global.at(location).is_written(start, start + bytes)
+                    && (self.unwritten.covers)(location, bytes)
+            }
+        }
+    }
+
+    /// Those of `lanes` in which a register holds what unwritten memory does.
+    #[inline(always)]
+    fn suspects(&self, group: &Group<'_, '_>, lanes: Lanes, register: Register, bytes: usize) -> Lanes {
+        let (row, bits) = (&group.warp.registers[group.base + register as usize].0, low_bits(bytes));
+        let (global, shared) = (repeated(self.unwritten.filler) & bits, repeated(UNINITIALISED) & bits);
+        let mut found = 0;
+        for_lanes!(lane in Lanes::ALL => found |= (((row[lane] & bits == global) | (row[lane] & bits == shared)) as u64) << lane);
+        Lanes(found as u32 & lanes.0)
+    }
+
+    /// Taints the results of a load that has just happened.
+    #[inline(always)]
+    pub(super) fn taint_load(&mut self, group: &Group<'_, '_>, lanes: Lanes, results: &[Register], ty: Type) {
+        for (index, &result) in results.iter().enumerate() {
+            let carried = if self.cluster.taints.is_empty() { Lanes(0) } else { lanes };
+            let suspects = self.suspects(group, lanes, result, ty.bytes());
+            for lane in Lanes(suspects.0 | carried.0) {
+                self.taint_element(group, lane, (result, index, results.len()), ty, suspects.mask(lane) != 0);
+            }
+        }
+    }
+
+    #[inline(never)]
+    fn taint_element(
+        &mut self,
+        group: &Group<'_, '_>,
+        lane: usize,
+        (result, index, count): (Register, usize, usize),
+        ty: Type,
+        is_suspect: bool,
+    ) {
+        let (bytes, real) = (ty.bytes(), group.read(Source::Register(result), lane));
+        let (start, location) = (self.locations[lane], self.locations[lane] + (index * bytes) as u64);
+        let unused = 64 - 8 * bytes;
+        let extend = |value: u64| {
+            if ty.is_signed() {
+                ((value << unused) as i64 >> unused) as u64
+            } else {
+                value << unused >> unused
+            }
+        };
+        let taint = if is_suspect && self.is_unwritten(location, bytes) {
+            let may_be_padding = (count > 1 && !self.is_unwritten(start, bytes * count))
+                || ((bytes < 4 || self.reads_structure(group.step)) && !self.is_unwritten(location & !7, 8));
+            let thread = self.warp(group.warp.index).clock.first + lane as u32;
+            let origin =
+                Origin { thread, step: group.step as u32, location, bytes: bytes as u8, may_be_padding };
+            // Neighbours get different bytes, so that comparing two of them matters too.
+            let mut others = OTHER_BYTES.map(repeated);
+            others.rotate_left((location / bytes as u64 % 5) as usize % OTHER_BYTES.len());
+            Some(Taint { origin, real, others })
+        } else {
+            self.cluster.taints.get(&location).copied()
+        };
+        let taint = taint.map(|taint| taint.map(extend)).filter(|taint| taint.real == real);
+        self.warp(group.warp.index).taints.set(group.base + result as usize, lane, taint);
+    }
+
+    /// Whether another load near this one reads other bytes through the same pointer.
+    fn reads_structure(&self, step: usize) -> bool {
+        let steps = &self.code.steps;
+        let pointer = |step: &Step| match step.operation {
+            Operation::Load { address: Address { base: Source::Register(base), offset, .. }, .. } => {
+                Some((base, offset))
+            }
+            _ => None,
+        };
+        let near = steps.iter().skip(step.saturating_sub(STRUCTURE_DISTANCE)).take(2 * STRUCTURE_DISTANCE);
+        pointer(&steps[step])
+            .is_some_and(|own| near.filter_map(pointer).any(|other| other.0 == own.0 && other != own))
+    }
+
+    /// Follows the values of a store. Shared and local memory keep their taints.
+    pub(super) fn taint_store(
+        &mut self,
+        group: &Group<'_, '_>,
+        lanes: Lanes,
+        address: &Address,
+        values: &[Source],
+        bytes: usize,
+    ) {
+        if !self.warp(group.warp.index).taints.any() && self.cluster.taints.is_empty() {
+            return;
+        }
+        for (lane, (index, &value)) in
+            lanes.flat_map(|lane| values.iter().enumerate().map(move |value| (lane, value)))
+        {
+            let location = self.locations[lane].wrapping_add((index * bytes) as u64);
+            let taint = self.warp(group.warp.index).taints.get(group.warp, value, lane);
+            match taint
+                .map(|taint| taint.map(|value| value & low_bits(bytes)))
+                .filter(|taint| taint.changes(u64::MAX))
+            {
+                None => _ = self.cluster.taints.remove(&location),
+                Some(taint) if !pages::is_global(location) && address.space != Space::Argument => {
+                    self.cluster.taints.insert(location, taint);
+                }
+                Some(taint) if taint.is_padding(bytes) => {}
+                Some(taint) => self.report_use(taint.origin, group, lane),
+            }
+        }
+    }
+
+    /// Reports an atomic operation whose outcome depends on unwritten memory. `old` has what it found there.
+    pub(super) fn check_old_values(
+        &mut self,
+        group: &Group<'_, '_>,
+        lanes: Lanes,
+        (old, bytes): (Register, usize),
+        sources: [Source; 2],
+        formula: &Formula,
+    ) {
+        for lane in self.suspects(group, lanes, old, bytes) {
+            let ([b, c], location) = (sources.map(|source| group.read(source, lane)), self.locations[lane]);
+            let outcomes =
+                OTHER_BYTES.map(|byte| formula(repeated(byte) & low_bits(bytes), b, c, 0) & low_bits(bytes));
+            if outcomes != [outcomes[0]; OTHER_BYTES.len()] && self.is_unwritten(location, bytes) {
+                let thread = self.warp(group.warp.index).clock.first + lane as u32;
+                let origin = Origin {
+                    thread,
+                    step: group.step as u32,
+                    location,
+                    bytes: bytes as u8,
+                    may_be_padding: false,
+                };
+                self.report_use(origin, group, lane);
+            }
+        }
+    }
+
+    #[inline(always)]
+    pub(super) fn check_guard(&mut self, group: &Group<'_, '_>, predicate: Register) {
+        if self.warp(group.warp.index).taints.any() {
+            self.check_use(group, group.lanes, Source::Register(predicate), 1);
+        }
+    }
+
+    /// Reports the lanes in which these bits of an operand depend on unwritten memory.
+    fn check_use(&mut self, group: &Group<'_, '_>, lanes: Lanes, source: Source, bits: u64) {
+        for lane in self.warp(group.warp.index).taints.among(group.base, source, lanes) {
+            let taint = self.warp(group.warp.index).taints.get(group.warp, source, lane);
+            if let Some(taint) = taint.filter(|taint| taint.changes(bits)) {
+                self.report_use(taint.origin, group, lane);
+            }
+        }
+    }
+
+    /// Checks the operands of a step that is about to be taken, and taints its results.
+    #[inline(never)]
+    pub(super) fn follow_taints(&mut self, group: &Group<'_, '_>, operation: &Operation, lanes: Lanes) {
+        let (warp, base, word) = (&*group.warp, group.base, low_bits(4));
+        let taints = &mut self.warp(warp.index).taints;
+        match *operation {
+            Operation::Compute { result, sources, ref formula, .. } => {
+                let tainted =
+                    Lanes(sources.iter().fold(0, |all, &source| all | taints.among(base, source, lanes).0));
+                for lane in tainted {
+                    let given =
+                        sources.map(|source| (group.read(source, lane), taints.get(warp, source, lane)));
+                    let compute = |pick: &dyn Fn(Taint) -> u64| {
+                        let [a, b, c, d] = given.map(|(real, taint)| taint.map_or(real, pick));
+                        formula(a, b, c, d)
+                    };
+                    let taint = given.iter().find_map(|(_, taint)| *taint).map(|first| Taint {
+                        real: compute(&|taint| taint.real),
+                        others: std::array::from_fn(|index| compute(&|taint| taint.others[index])),
+                        ..first
+                    });
+                    taints.set(base + result as usize, lane, taint);
+                }
+                taints.clear(base, result, lanes.without(tainted));
+            }
+            Operation::Unpack { ref results, source, bits } => {
+                for lane in lanes {
+                    let whole = taints.get(warp, source, lane);
+                    for (index, &result) in (0..).zip(results) {
+                        let part = whole.map(|whole| whole.map(|value| value.unbounded_shr(index * bits)));
+                        taints.set(base + result as usize, lane, part);
+                    }
+                }
+            }
+            Operation::Special { result, .. } => taints.clear(base, result, lanes),
+            Operation::Load { ref results, address, .. } => {
+                self.check_use(group, lanes, address.base, address.mask);
+                results.iter().for_each(|&result| self.warp(warp.index).taints.clear(base, result, lanes));
+            }
+            Operation::Store { address, .. } => self.check_use(group, lanes, address.base, address.mask),
+            Operation::Atomic { result, address, bytes, sources, .. } => {
+                self.check_use(group, lanes, address.base, address.mask);
+                sources
+                    .into_iter()
+                    .for_each(|source| self.check_use(group, lanes, source, low_bits(bytes.min(4))));
+                self.warp(warp.index).taints.clear(base, result, lanes);
+            }
+            Operation::BranchTable { index, .. } => self.check_use(group, lanes, index, word),
+            Operation::Call(ref call) => self.check_printing(group, lanes, call.callee),
+            _ => {}
+        }
+    }
+
+    /// `printf` takes its values from local memory, which is taken to hold nothing else that is tainted.
+    fn check_printing(&mut self, group: &Group<'_, '_>, lanes: Lanes, callee: Source) {
+        let callee =
+            function_index(group.read(callee, lanes.first())).and_then(|index| self.code.function(index));
+        if !callee.is_some_and(|callee| matches!(callee.body, Body::Builtin(Builtin::Printf))) {
+            return;
+        }
+        for lane in lanes {
+            let stack =
+                pages::locate(Space::Local, 0, self.rank as u64, (group.warp.index * LANES + lane) as u64);
+            let printed = self.cluster.taints.iter().filter(|(location, taint)| {
+                *location & !0xffff_ffff == stack && !taint.origin.may_be_padding
+            });
+            if let Some((_, taint)) = printed.min_by_key(|(location, _)| **location) {
+                self.report_use(taint.origin, group, lane);
+            }
+        }
+    }
+
+    #[cold]
+    fn report_use(&mut self, origin: Origin, group: &Group<'_, '_>, lane: usize) {
+        let user = self.warp(group.warp.index).clock.first + lane as u32;
+        self.find(KIND, [origin.step; 2], |checker| {
+            format!(
+                " at {}: {} bytes are read by {}; and used by {}",
+                pages::describe(origin.location),
+                origin.bytes,
+                checker.at(origin.thread, origin.step),
+                checker.at(user, group.step as u32)
+            )
+        });
+    }
+}

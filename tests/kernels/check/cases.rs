@@ -1,0 +1,72 @@
+//! The kernels of `cuda/buggy.cuh` and `cuda/correct.cuh`. The sources say which there are, and which lines are at fault.
+
+use std::collections::BTreeSet;
+use std::ptr::null_mut;
+
+use super::streams::allocate;
+use super::{checked, cu, findings, launch};
+use crate::driver::Module;
+use crate::support::{Test, assert_mentions};
+
+pub fn tests() -> Vec<Test> {
+    vec![checked("buggy_kernels", buggy), checked("correct_kernels", correct), checked("wording", wording)]
+}
+
+/// The name of each kernel in a source, and the numbers of its marked lines.
+fn cases(source: &str) -> Vec<(&str, BTreeSet<usize>)> {
+    let mut cases = Vec::new();
+    for (number, line) in (1..).zip(source.lines()) {
+        if let Some(name) = line.strip_prefix("CASE(").and_then(|rest| rest.strip_suffix(") {")) {
+            cases.push((name, BTreeSet::new()));
+        } else if line.ends_with("// !") {
+            cases.last_mut().unwrap().1.insert(number);
+        }
+    }
+    assert!(cases.len() > 10);
+    cases
+}
+
+/// Runs a kernel twice, which must give no more findings than once.
+fn run(module: &Module, name: &str) -> Vec<String> {
+    findings(|| {
+        for _ in 0..2 {
+            let data = module.zeros::<i32>(4096);
+            launch(module, name, null_mut(), [data.address, allocate(4 * 4096)]);
+            cu!(cuCtxSynchronize());
+        }
+    })
+}
+
+fn buggy(module: &Module) {
+    for (name, marked) in cases(include_str!("cuda/buggy.cuh")) {
+        let found = run(module, name);
+        let kind = match name.split('_').next() {
+            Some("unwritten") => "read of unwritten memory",
+            Some("barrier") => "divergent barrier",
+            _ => "race",
+        };
+        let of_kind = found.iter().filter(|found| found.starts_with(&format!("{kind} in kernel `{name}`")));
+        // The place where an unwritten value is used is not marked.
+        let places =
+            of_kind.flat_map(|found| found.split("and used").next().unwrap().split("buggy.cuh:").skip(1));
+        let named = places.map(|place| place.split([')', ',']).next().unwrap().parse().unwrap());
+        assert_eq!(named.collect::<BTreeSet<usize>>(), marked, "{name}: {found:#?}");
+        assert!(found.len() <= 2, "{found:#?}");
+    }
+}
+
+fn correct(module: &Module) {
+    let names = cases(include_str!("cuda/correct.cuh")).into_iter().map(|(name, _)| name);
+    let found: Vec<_> = names.chain(["cluster_exchange"]).flat_map(|name| run(module, name)).collect();
+    assert!(found.is_empty(), "{found:#?}");
+}
+
+fn wording(module: &Module) {
+    let [found] = &run(module, "global_between_blocks")[..] else { panic!("one finding is expected") };
+    let accesses =
+        [": read by block (0,0,0), thread (0,0,0), PTX line", "; and write by block (1,0,0), thread (0,0,0)"];
+    assert_mentions(
+        found,
+        &["race in kernel `global_between_blocks` at global address 0x", accesses[0], accesses[1]],
+    );
+}
