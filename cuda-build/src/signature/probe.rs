@@ -17,6 +17,10 @@ use crate::{Architecture, Error, ErrorKind, Result, cargo, selection};
 
 const FACT: &str = "cuda_wrap_probe::cw_fact<cuda_wrap_probe::cw_numbers<";
 
+/// Why a source that compiles may not do so as a probe.
+const UNNAMEABLE: &str = "cannot ask for the kernels' signatures, which needs each parameter's type to be public, \
+                          and not hidden by a function, variable or macro of its name";
+
 /// The kernels of each image, sorted, when it is built for `architectures`.
 pub(super) fn declarations(
     compiler: &Compiler<'_>,
@@ -44,10 +48,7 @@ pub(super) fn declarations(
     for (index, file) in &files {
         probes.extend(file.probes(compiler)?.into_iter().map(|probe| (*index, probe)));
     }
-    let asked = compiler.run(probes.iter().map(|(_, probe)| &probe.step));
-    asked.map_err(|error| {
-        error.context("the source compiles, but not with the questions about its kernels' types")
-    })?;
+    compiler.run(probes.iter().map(|(_, probe)| &probe.step)).map_err(|error| error.context(UNNAMEABLE))?;
 
     let mut found = vec![Vec::new(); images.len()];
     for (index, probe) in probes {

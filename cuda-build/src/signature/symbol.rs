@@ -47,7 +47,7 @@ pub(super) fn demangle(symbol: &str) -> Option<Demangled> {
     let parsed = cpp_demangle::Symbol::new_with_options(mangled, &limit).ok()?;
     let spell = |options: DemangleOptions| {
         let text = parsed.demangle_with_options(&options.recursion_limit(DEPTH)).ok()?;
-        Some(text.replace("(anonymous namespace)::", "").replace("* restrict", "* __restrict__"))
+        Some(as_source(&text))
     };
     let (name, whole) =
         (spell(DemangleOptions::new().no_params().no_return_type())?, spell(DemangleOptions::new())?);
@@ -55,6 +55,18 @@ pub(super) fn demangle(symbol: &str) -> Option<Demangled> {
     let instance = whole.strip_prefix("void ");
     let parameters = instance.unwrap_or(&whole).strip_prefix(&name)?.to_owned();
     Some(Demangled { name, parameters, is_instance: instance.is_some() })
+}
+
+/// Rewrites the two things that a demangler spells as no C++ source does.
+fn as_source(demangled: &str) -> String {
+    let text = demangled.replace("(anonymous namespace)::", "");
+    let is_sign = |c: char| !c.is_alphanumeric() && c != '_';
+    let mut source = String::new();
+    for piece in text.split_inclusive(is_sign) {
+        let is_restrict = piece.trim_end_matches(is_sign) == "restrict";
+        source += &if is_restrict { piece.replace("restrict", "__restrict__") } else { piece.to_owned() };
+    }
+    source
 }
 
 /// What stays the same of a kernel's symbol when another nvcc compiles it, or the file moves. The symbol itself may
@@ -107,6 +119,8 @@ mod tests {
             read("__nv_static_22__39102f35_4_a_cu_inner__Z4statPi"),
             Some(("stat (int*)".into(), false))
         );
+        let qualified = "k (int* const __restrict__*, restricted)";
+        assert_eq!(read("_Z1kPrKPi10restricted"), Some((qualified.into(), false)));
         // These are kernels that are `extern "C"`, not the mangled types `float` and `int`.
         assert_eq!([read("f"), read("i"), read("_Z")], [None, None, None]);
     }

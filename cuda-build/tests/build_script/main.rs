@@ -10,6 +10,8 @@ mod discovery;
 mod project;
 #[cfg(unix)]
 mod real_nvcc;
+#[cfg(unix)]
+mod signatures;
 
 /// One trial for each function, named after it and its module.
 #[cfg(unix)]
@@ -32,7 +34,13 @@ fn main() -> cuda_build::Result<()> {
     if std::env::var_os(project::AS_BUILD_SCRIPT).is_some() {
         return project::build_script();
     }
-    let trials = [discovery::trials(), compiling::trials(), checked_in::trials(), real_nvcc::trials()];
+    let trials = [
+        discovery::trials(),
+        compiling::trials(),
+        checked_in::trials(),
+        real_nvcc::trials(),
+        signatures::trials(),
+    ];
     libtest_mimic::run(&libtest_mimic::Arguments::from_args(), trials.into_iter().flatten().collect()).exit()
 }
 

@@ -21,7 +21,7 @@ pub fn trials() -> Vec<Trial> {
     ignore_if(Nvcc::find().is_err().then_some("needs nvcc"), trials)
 }
 
-fn with_nvcc(name: &str) -> Project {
+pub fn with_nvcc(name: &str) -> Project {
     let mut project = Project::named(name);
     project.set("NVCC", Nvcc::find().unwrap().path()).set("PATH", env::var_os("PATH").unwrap());
     project.set("NVCC_CCBIN", env::var_os("NVCC_CCBIN").unwrap_or_default()).set("CUDA_WRAP_ARCHS", "80");

@@ -11,7 +11,7 @@ extern "C" __global__ void step(float2* particles, Spring spring, float time, un
 namespace {
 
 // The symbol of this kernel depends on where the file lies, so the checked-in PTX and a new build differ in it.
-__global__ void halt(float2* particles, unsigned n) {
+[[maybe_unused]] __global__ void halt(float2* particles, unsigned n) {
     unsigned i = blockIdx.x * blockDim.x + threadIdx.x;
     if (i < n) particles[i].y = 0;
 }

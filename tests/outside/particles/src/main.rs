@@ -1,18 +1,23 @@
 //! Particles on a spring, moved by kernels from several files and checked against the host.
 
-use bytemuck::{Pod, Zeroable};
+use cuda_wrap::bytemuck::{Pod, Zeroable};
 use cuda_wrap::{Device, LaunchConfig};
 
 mod particles {
     cuda_wrap::include_kernels!("particles");
 }
 
-#[derive(Clone, Copy, Pod, Zeroable)]
+#[derive(Clone, Copy)]
 #[repr(C)]
 struct Spring {
     anchor: f32,
     stiffness: f32,
 }
+
+// SAFETY: it is two floats with no padding, so any bytes are a value.
+unsafe impl Zeroable for Spring {}
+// SAFETY: as above.
+unsafe impl Pod for Spring {}
 
 fn main() -> Result<(), Box<dyn std::error::Error>> {
     cuda_sim::select_driver()?;
