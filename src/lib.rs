@@ -51,6 +51,7 @@ macro_rules! manual {
 
 manual! {
     readme: "README.md",
+    building: "docs/building.md",
     contexts: "docs/contexts.md",
     #[cfg(feature = "dlpack")]
     dlpack: "docs/dlpack.md",

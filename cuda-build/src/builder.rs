@@ -206,6 +206,7 @@ impl Build {
 
     /// Builds `sources`, host code included, into the static library `name`, and links it and static
     /// cudart into the package. The program still starts on a machine without CUDA.
+    /// `CUDA_WRAP_CUDART=shared` links the shared cudart instead.
     ///
     /// A directory among `sources` stands for its `.cu` files. With `flag("-rdc=true")`, device code is
     /// linked across the files. On docs.rs, which links nothing, this builds nothing.

@@ -115,7 +115,7 @@ impl<'a> Compiler<'a> {
     pub fn link(&self, name: &str, steps: &[Step], mode: &[String], output: PathBuf) -> Result<Step> {
         let mut mode = [&["-dlink".to_owned()], mode, &self.settings].concat();
         // In a pip wheel, nvcc looks for the device runtime in the wrong place.
-        if let Some(directory) = self.nvcc.library_directory() {
+        if let Some(directory) = self.nvcc.directory_with(&["libcudadevrt.a", "cudadevrt.lib"]) {
             mode.extend(["-L".into(), arguments::include_directory(&directory)?]);
         }
         let inputs: Vec<_> = steps.iter().map(|step| step.output.as_path()).collect();

@@ -1,5 +1,6 @@
 //! Building a static library of host functions that launch kernels with `<<<>>>`.
 
+use std::env;
 use std::path::PathBuf;
 
 use crate::cargo::{self, Package};
@@ -22,7 +23,7 @@ pub(crate) fn build(build: &Build, package: &Package, name: &str, paths: &[PathB
     package.discard(&format!("{name}.lib"));
     let nvcc =
         Nvcc::for_build(package).map_err(|e| e.context(format!("cannot build the library {name:?}")))?;
-    let cudart = static_cudart_directory(&nvcc)?;
+    let cudart = Cudart::find(&nvcc)?;
     let host = Host::for_target()?;
     let code = [selection::gencode_flags(&selection.chosen(nvcc.architectures())?), host.flags()?].concat();
     let compiler = Compiler::new(build, package, &nvcc, host)?;
@@ -44,27 +45,46 @@ pub(crate) fn build(build: &Build, package: &Package, name: &str, paths: &[PathB
     cc::Build::new().objects(objects).cpp(true).try_compile(name).map_err(|cause| {
         Error::new(ErrorKind::Toolkit, format!("cannot archive the library {name:?}: {cause}"))
     })?;
-    if let Some(directory) = cudart {
+    if let Some(directory) = cudart.directory {
         println!("cargo:rustc-link-search=native={}", directory.display());
     }
     if build.is_relocatable() {
         println!("cargo:rustc-link-lib=cudadevrt");
     }
-    println!("cargo:rustc-link-lib=cudart_static");
+    println!("cargo:rustc-link-lib={}", cudart.library);
     Ok(())
 }
 
-/// Where static cudart is. `None` leaves it to the linker's own path, where a distribution puts it.
-fn static_cudart_directory(nvcc: &Nvcc) -> Result<Option<PathBuf>> {
-    let (found, home) = (nvcc.library_directory(), nvcc.home());
-    // Without a profile beside it, this nvcc is a wrapper, and its toolkit is elsewhere.
-    if found.is_none() && nvcc.path().with_file_name("nvcc.profile").exists() && !home.starts_with("/usr/lib")
-    {
-        let (home, layouts) = (home.display(), nvcc::library_layouts().join(", "));
-        return Err(Error::new(
-            ErrorKind::Toolkit,
-            format!("{home} has no static cudart in any of {layouts}"),
-        ));
+/// The CUDA runtime to link: the static one, unless `CUDA_WRAP_CUDART` is `shared`.
+struct Cudart {
+    /// As rustc's `-l` takes it.
+    library: String,
+    /// `None` leaves it to the linker's own path, where a distribution puts it.
+    directory: Option<PathBuf>,
+}
+
+impl Cudart {
+    fn find(nvcc: &Nvcc) -> Result<Self> {
+        let kind = cargo::watched_variable("CUDA_WRAP_CUDART").unwrap_or("static".into());
+        let is_windows = env::var_os("CARGO_CFG_WINDOWS").is_some();
+        // A pip wheel has the shared library only under its versioned name.
+        let versioned = format!("libcudart.so.{}", nvcc.version().0);
+        let (library, file) = match (kind.to_str(), is_windows) {
+            (Some("static"), false) => ("cudart_static".into(), "libcudart_static.a"),
+            (Some("static"), true) => ("cudart_static".into(), "cudart_static.lib"),
+            (Some("shared"), false) => (format!("dylib:+verbatim={versioned}"), versioned.as_str()),
+            (Some("shared"), true) => ("cudart".into(), "cudart.lib"),
+            _ => return Err(Error::invalid(format!("CUDA_WRAP_CUDART is {kind:?}; use static or shared"))),
+        };
+        let (directory, home) = (nvcc.directory_with(&[file]), nvcc.home());
+        // Without a profile beside it, this nvcc is a wrapper, and its toolkit is elsewhere.
+        let is_in_toolkit =
+            nvcc.path().with_file_name("nvcc.profile").exists() && !home.starts_with("/usr/lib");
+        if directory.is_none() && is_in_toolkit {
+            let (home, layouts) = (home.display(), nvcc::library_layouts().join(", "));
+            let message = format!("{home} has no {} cudart ({file}) in any of {layouts}", kind.display());
+            return Err(Error::new(ErrorKind::Toolkit, message));
+        }
+        Ok(Self { library, directory })
     }
-    Ok(found)
 }

@@ -21,7 +21,7 @@ pub(crate) fn architectures() -> Result<Vec<Architecture>> {
 fn ask_driver() -> Result<Vec<Architecture>, String> {
     let check = |status: Result<CUresult, Unavailable>| match status.map_err(|cause| cause.to_string())? {
         CUresult::CUDA_SUCCESS => Ok(()),
-        status => Err(format!("The driver answered {status:?}")),
+        status => Err(format!("The driver answered {}", status.name().unwrap_or("with an unknown error"))),
     };
     let mut count = 0;
     // SAFETY: the call takes no pointer.

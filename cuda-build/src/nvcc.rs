@@ -88,11 +88,10 @@ impl Nvcc {
         self.path.ancestors().nth(2).unwrap_or(&self.path)
     }
 
-    /// Where static cudart and the device runtime are, if nvcc is in its toolkit.
-    pub(crate) fn library_directory(&self) -> Option<PathBuf> {
-        library_layouts().iter().map(|layout| self.home().join(layout)).find(|directory| {
-            ["libcudart_static.a", "cudart_static.lib"].iter().any(|file| directory.join(file).exists())
-        })
+    /// The toolkit's directory of libraries that holds one of `files`.
+    pub(crate) fn directory_with(&self, files: &[&str]) -> Option<PathBuf> {
+        let mut directories = library_layouts().into_iter().map(|layout| self.home().join(layout));
+        directories.find(|directory| files.iter().any(|file| directory.join(file).exists()))
     }
 
     pub(crate) fn architectures(&self) -> &[Architecture] {

@@ -261,3 +261,53 @@ fn unreadable(text: &str) -> Error {
     let line = text.lines().next().unwrap_or_default();
     Error::new(ErrorKind::Toolkit, format!("nvcc's PTX has an item that is not understood: {line}"))
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_strong_definition_replaces_a_weak_one_and_two_are_an_error() {
+        let [weak, strong] = [".weak .func f()\n{\nexit;\n}\n", ".visible .func f()\n{\nret;\n}\n"];
+        for texts in [[weak, strong, weak], [".extern .func f();\n", strong, weak]] {
+            assert_eq!(join(&texts).unwrap(), format!(".visible .func f();\n\n{strong}"));
+        }
+        assert_eq!(join(&[strong, weak, strong]).unwrap_err().to_string(), "two files define f");
+    }
+
+    #[test]
+    fn a_private_name_gives_way_to_a_public_one() {
+        let private = ".global .u32 x;\n.global .u64 p = x;\n";
+        let public = ".visible .global .attribute(.managed) .u32 x;\n";
+        assert_eq!(join(&[private, public]).unwrap(), private.replace('x', "x$file0") + public);
+    }
+
+    #[test]
+    fn lines_keep_their_files() {
+        let file = |name| {
+            format!(
+                ".entry {name}()\n{{\n.loc 1 2 3, function_name $L, inlined_at 1 1 1\n}}\n\
+                 .file 1 \"//{{{name}\" // {{\n.section .debug_str\n{{\n$L:\n.b8 0\n}}\n"
+            )
+        };
+        assert_eq!(
+            join(&[&file("a"), &file("b")]).unwrap(),
+            "\n.entry a()\n{\n\t.loc 1 2 3\n}\n\n.entry b()\n{\n\t.loc 2 2 3\n}\n.file 1 \"//{a\"\n.file 2 \"//{b\"\n"
+        );
+    }
+
+    #[test]
+    fn any_text_is_cut_into_tokens_and_joined_or_refused() {
+        let pieces = [
+            ".func ", ".entry ", ".weak ", ".file 1", ".loc ", "a", "é", "(", ")", "{", "}", ";", "\n", "\"",
+            "//",
+        ];
+        let mut random = fastrand::Rng::with_seed(3);
+        for _ in 0..5000 {
+            let text: String =
+                (0..random.usize(..16)).map(|_| pieces[random.usize(..pieces.len())]).collect();
+            assert_eq!(tokens(&text).collect::<String>(), text);
+            assert!(join(&[&text, &text]).err().is_none_or(|error| error.kind() == ErrorKind::Toolkit));
+        }
+    }
+}

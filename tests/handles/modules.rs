@@ -15,6 +15,7 @@ pub fn tests() -> Vec<Test> {
         test(a_fatbin_loads_from_any_address_and_not_truncated).needs("nvcc at build time", built_by_nvcc),
         test(a_cubin_loads_and_one_for_another_gpu_is_explained)
             .needs_gpu("the simulator runs no machine code"),
+        test(the_joined_ptx_of_several_files_runs),
         test(globals_are_buffers_that_keep_their_module),
         test(a_module_may_drop_while_its_kernel_runs),
     ]
@@ -44,6 +45,21 @@ fn ptx_loads_as_people_save_it() {
         assert_adds_one(&context().load_ptx(text).unwrap());
         // SAFETY: it is text.
         assert_adds_one(&context().load_module(&unsafe { Image::from_bytes(text) }.unwrap()).unwrap());
+    }
+}
+
+fn the_joined_ptx_of_several_files_runs() {
+    let ptx = include_str!("../../cuda-build/tests/build_script/linked/linked.ptx");
+    let (module, stream) = (context().load_ptx(ptx).unwrap(), stream());
+    for (name, expected) in
+        [("first", &[208, 210, 7, 30, 10, 43, 97, 5][..]), ("second", &[98, 6]), ("_Z4fillIiEvPT_", &[42])]
+    {
+        let kernel = module.kernel::<(*mut i32,)>(name).unwrap();
+        let mut out = stream.upload(&vec![0; expected.len()]).unwrap();
+        // SAFETY: one thread writes that many elements, and one byte of shared memory.
+        unsafe { kernel.launch(&stream, LaunchConfig::new(1, 1).with_shared_memory(16), (&mut out,)) }
+            .unwrap();
+        assert_eq!(stream.download(&out).unwrap(), expected);
     }
 }
 

@@ -1,4 +1,4 @@
-//! What nvcc is asked to do, and when.
+//! What nvcc is asked to do.
 
 use cuda_build::ErrorKind::{self, InvalidInput};
 use libtest_mimic::Trial;
@@ -7,115 +7,18 @@ use crate::project::{KERNEL, Project, after, assert_contains};
 
 pub fn trials() -> Vec<Trial> {
     crate::trials![
-        the_default_is_every_architecture_optimised,
-        architectures_can_be_named,
-        bad_architectures_are_explained,
-        only_what_changed_is_compiled,
-        an_include_that_cannot_be_followed_is_never_cached,
-        a_failure_is_readable_and_not_cached,
-        warnings_outlast_the_cache,
         headers_are_watched_with_and_without_nvcc,
         a_directory_gives_an_image_for_each_source,
         one_name_is_one_image,
         text_that_nvcc_would_misread_is_refused,
         unreadable_sources_are_named,
         a_library_needs_nvcc_except_on_docs_rs,
+        a_library_links_the_cudart_that_is_asked_for,
         cxx_chooses_the_host_compiler,
+        nvcc_ccbin_wins_over_cxx,
+        an_image_needs_no_cross_compiler,
+        files_can_be_left_out_of_a_directory,
     ]
-}
-
-/// The `code=` part of each `-gencode` of the last build.
-fn code(project: &Project) -> String {
-    let arguments = project.output("k.image");
-    let codes = after(&arguments, "-gencode=").into_iter().map(|flag| flag.split_once(",code=").unwrap().1);
-    codes.collect::<Vec<_>>().join(" ")
-}
-
-fn the_default_is_every_architecture_optimised() {
-    let project = Project::new();
-    project.build(&["image:k.cu"]);
-    assert_eq!(code(&project), "sm_75 compute_75 sm_80 sm_90 sm_100 compute_100");
-    assert_contains(&project.output("k.image"), "--fatbin\n--no-compress\n");
-    assert!(!project.output("k.image").lines().any(|argument| argument == "-G"));
-    assert_eq!(project.output("k.fallback"), "");
-}
-
-fn architectures_can_be_named() {
-    let mut project = Project::new();
-    for (variable, call, expected) in [
-        ("", "architectures:sm_90a|8.0|80", "sm_80 compute_80 sm_90a compute_90a"),
-        ("", "min_architecture:90", "sm_90 compute_90 sm_100 compute_100"),
-        ("10.0", "architectures:80", "sm_100 compute_100"),
-        (" 7.5;8.0+PTX, SM_90 ", "architectures:100", "sm_75 compute_75 sm_80 sm_90 compute_90"),
-        ("all", "architectures:80", "sm_75 compute_75 sm_80 sm_90 sm_100 compute_100"),
-        ("75,90", "min_architecture:80", "sm_90 compute_90"),
-    ] {
-        let told = project.set("CUDA_WRAP_ARCHS", variable).build(&[call, "image:k.cu"]);
-        assert_eq!(code(&project), expected);
-        assert_contains(&told, "cargo:rerun-if-env-changed=CUDA_WRAP_ARCHS\n");
-    }
-}
-
-fn bad_architectures_are_explained() {
-    let mut project = Project::new();
-    for (variable, call, message) in [
-        ("", "architectures:50", "architecture 50; set CUDA_WRAP_ARCHS to some of 75, 80, 90, 100"),
-        ("", "architectures:8", "\"8\" is not a GPU architecture"),
-        ("fastest", "architectures:80", "CUDA_WRAP_ARCHS: \"fastest\" is not"),
-        ("75", "min_architecture:80", "need architecture 80 or later"),
-    ] {
-        let project = project.set("CUDA_WRAP_ARCHS", variable);
-        assert_contains(&project.fail(&[call, "image:k.cu"], InvalidInput), message);
-    }
-}
-
-fn only_what_changed_is_compiled() {
-    let mut project = Project::new();
-    project.write("user.cu", "#include \"a.h\"");
-    project.write("a.h", "1");
-    let compiled = |project: &Project, flag| {
-        let before = project.compilations();
-        project.build(&["image:k.cu", flag, "image:user.cu"]);
-        project.compilations() - before
-    };
-    assert_eq!(compiled(&project, "flag:-O2"), 2);
-    project.set("NUM_JOBS", "7").write("k.cu", KERNEL);
-    assert_eq!(compiled(&project, "flag:-O2"), 0);
-    project.write("a.h", "2");
-    assert_eq!(compiled(&project, "flag:-O2"), 1);
-    assert_eq!(compiled(&project, "flag:-O3"), 1);
-    assert_eq!(compiled(project.set("NVCC_APPEND_FLAGS", "-lineinfo"), "flag:-O3"), 2);
-    assert_eq!(compiled(project.set("CUDA_WRAP_ARCHS", "80"), "flag:-O3"), 2);
-}
-
-fn an_include_that_cannot_be_followed_is_never_cached() {
-    let project = Project::new();
-    project.write("k.cu", "#include QUOTE(a.h)");
-    project.build(&["image:k.cu", "image:k.cu"]);
-    assert_eq!(project.compilations(), 2);
-}
-
-fn a_failure_is_readable_and_not_cached() {
-    let mut project = Project::new();
-    project.build(&["image:k.cu"]);
-    project.set("FAKE_NVCC_STATUS", "2").set("FAKE_NVCC_SAYS", "k.cu(1): error: \"x\"\n    x;\n    ^\n");
-    let message = project.fail(&["flag:-O3", "image:k.cu"], ErrorKind::Compile);
-    assert_contains(&message, "\nk.cu(1): error: \"x\"\n    x;\n    ^\n");
-    // The failed run overwrote the output of the first.
-    project.set("FAKE_NVCC_STATUS", "").build(&["image:k.cu"]);
-    assert!(!project.output("k.image").contains("-O3"));
-}
-
-fn warnings_outlast_the_cache() {
-    let mut project = Project::new();
-    project.set("FAKE_NVCC_SAYS", "k.cu(1): warning: unused\n  int x;\n\n".repeat(4));
-    for _ in 0..2 {
-        assert_eq!(
-            after(&project.build(&["image:k.cu"]), "cargo:warning="),
-            ["k.cu(1): warning: unused", "  int x;"]
-        );
-    }
-    assert_eq!(project.compilations(), 1);
 }
 
 fn headers_are_watched_with_and_without_nvcc() {
@@ -205,10 +108,67 @@ fn a_library_needs_nvcc_except_on_docs_rs() {
     assert!(!project.set("DOCS_RS", "1").build(&["library:k|k.cu"]).contains("rustc-link"));
 }
 
+fn a_library_links_the_cudart_that_is_asked_for() {
+    let mut project = Project::new();
+    project.set("PATH", std::env::var_os("PATH").unwrap());
+    for (kind, library) in [("", "cudart_static"), ("shared", "dylib:+verbatim=libcudart.so.13")] {
+        let told = project.set("CUDA_WRAP_CUDART", kind).build(&["library:k|k.cu"]);
+        assert_eq!(after(&told, "cargo:rustc-link-lib=").last(), Some(&library));
+    }
+    let message = project.set("CUDA_WRAP_CUDART", "none").fail(&["library:k|k.cu"], InvalidInput);
+    assert_contains(&message, "use static or shared");
+}
+
 fn cxx_chooses_the_host_compiler() {
     let mut project = Project::new();
     project.build(&["image:k.cu"]);
     assert!(!project.output("k.image").contains("-ccbin"));
     project.set("CXX", "g++-12").build(&["image:k.cu"]);
     assert_contains(&project.output("k.image"), "\n-ccbin=g++-12\n");
+}
+
+fn nvcc_ccbin_wins_over_cxx() {
+    let mut project = Project::new();
+    project.set("CXX", "clang++");
+    for named in ["g++-11", "/usr/bin"] {
+        let told = project.set("NVCC_CCBIN", named).build(&["image:k.cu"]);
+        assert_eq!(after(&project.output("k.image"), "-ccbin="), [named]);
+        assert_contains(&told, "cargo:rerun-if-env-changed=NVCC_CCBIN\n");
+    }
+}
+
+fn an_image_needs_no_cross_compiler() {
+    let mut project = Project::new();
+    project
+        .set("TARGET", "riscv64gc-unknown-linux-gnu")
+        .set("TARGET_CXX", "missing-g++")
+        .build(&["image:k.cu"]);
+    assert!(!project.output("k.image").contains("-ccbin"));
+    project.set("HOST_CXX", "g++-12").build(&["image:k.cu"]);
+    assert_eq!(after(&project.output("k.image"), "-ccbin="), ["g++-12"]);
+    let message = project.set("FAKE_NVCC_STATUS", "1").fail(&["library:k|k.cu"], ErrorKind::Compile);
+    assert_contains(&message, "-ccbin=missing-g++");
+}
+
+fn files_can_be_left_out_of_a_directory() {
+    for (pattern, expected) in [
+        ("a.cu", "b_sm90 c_sm90"),
+        ("*_sm90.cu", "a"),
+        ("./gpu/[ab]*", "c_sm90"),
+        ("**/b_sm??.cu", "a c_sm90"),
+        ("other/a.cu", "a b_sm90 c_sm90"),
+    ] {
+        let project = Project::new();
+        let mut names = vec!["a", "b_sm90", "c_sm90"];
+        for name in &names {
+            project.write(&format!("gpu/{name}.cu"), KERNEL);
+        }
+        project.build(&[&format!("exclude:{pattern}"), "images:./gpu/"]);
+        names.retain(|name| project.out_dir.join(format!("{name}.image")).exists());
+        assert_eq!(names.join(" "), expected);
+    }
+    let project = Project::new();
+    project.build(&["exclude:*", "image:k.cu"]);
+    assert_contains(&project.fail(&["exclude:*", "library:k|."], InvalidInput), "that is not excluded");
+    assert_contains(&project.fail(&["exclude:[", "images:."], InvalidInput), "cannot exclude \"[\"");
 }

@@ -13,7 +13,7 @@ pub fn trials() -> Vec<Trial> {
         crate::trials![places_are_tried_in_order, nvcc_may_be_a_command_name, a_wrong_nvcc_is_final];
     trials.extend(ignore_if(
         installed.then_some("nvcc is installed"),
-        crate::trials![absence_lists_the_places],
+        crate::trials![absence_lists_the_places, absence_watches_the_places],
     ));
     trials
 }
@@ -70,4 +70,18 @@ fn absence_lists_the_places() {
     {
         assert_contains(&message, part);
     }
+}
+
+/// `.ci/kernels` checks what Cargo makes of it.
+fn absence_watches_the_places() {
+    let mut project = Project::new();
+    project.check_in(&["image:k.cu"]);
+    assert!(!project.build(&["image:k.cu"]).contains("=PATH\n"));
+    let told = project.set("CUDA_WRAP_NO_NVCC", "").set("NVCC", "").build(&["image:k.cu"]);
+    assert_contains(&told, "cargo:rerun-if-env-changed=PATH\n");
+    assert_contains(&told, "cargo:rerun-if-changed=target/out/cuda-build/.awaited\n");
+    let links = project.out_dir.join("cuda-build/.awaited").read_dir().unwrap();
+    let nvcc = project.link("home/nvcc", FAKE_NVCC);
+    assert_eq!(links.filter(|link| link.as_ref().unwrap().path().read_link().unwrap() == nvcc).count(), 1);
+    assert!(!project.build(&["image:k.cu"]).contains("=PATH\n"));
 }

@@ -1,15 +1,21 @@
 //! Runs cuda-build as Cargo does: in a process of its own, with a package and an environment.
 
 #[cfg(unix)]
+mod architectures;
+#[cfg(unix)]
 mod checked_in;
 #[cfg(unix)]
 mod compiling;
 #[cfg(unix)]
 mod discovery;
 #[cfg(unix)]
+mod linking;
+#[cfg(unix)]
 mod project;
 #[cfg(unix)]
 mod real_nvcc;
+#[cfg(unix)]
+mod rebuilding;
 #[cfg(unix)]
 mod signatures;
 
@@ -37,7 +43,10 @@ fn main() -> cuda_build::Result<()> {
     let trials = [
         discovery::trials(),
         compiling::trials(),
+        architectures::trials(),
+        rebuilding::trials(),
         checked_in::trials(),
+        linking::trials(),
         real_nvcc::trials(),
         signatures::trials(),
     ];

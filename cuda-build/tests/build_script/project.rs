@@ -69,6 +69,7 @@ pub struct Project {
     _temporary: tempfile::TempDir,
     pub root: PathBuf,
     pub out_dir: PathBuf,
+    pub job_server: Option<jobserver::Client>,
     variables: BTreeMap<String, OsString>,
 }
 
@@ -83,7 +84,8 @@ impl Project {
         let root = temporary.path().canonicalize().unwrap().join(name);
         let out_dir = root.join("target/out");
         fs::create_dir_all(&out_dir).unwrap();
-        let mut project = Self { _temporary: temporary, root, out_dir, variables: BTreeMap::new() };
+        let mut project =
+            Self { _temporary: temporary, root, out_dir, job_server: None, variables: BTreeMap::new() };
         let target = format!("{}-unknown-linux-gnu", env::consts::ARCH);
         let (home, log) = (project.root.join("home"), project.out_dir.join("log"));
         project.set("TARGET", &target).set("HOST", &target).set("OPT_LEVEL", "0").set("DEBUG", "true");
@@ -152,10 +154,14 @@ impl Project {
         self.set("CUDA_WRAP_NO_NVCC", "1").set("CUDA_WRAP_UPDATE_PTX", "");
     }
 
-    fn run(&self, calls: &[&str]) -> (bool, String, String) {
+    /// Returns whether the build script succeeded, and what it printed to stdout and to stderr.
+    pub fn run(&self, calls: &[&str]) -> (bool, String, String) {
         let mut command = Command::new(env::current_exe().unwrap());
         command.args(calls).current_dir(&self.root).env_clear().env(AS_BUILD_SCRIPT, "1");
         command.envs(self.variables.iter().filter(|(_, value)| !value.is_empty()));
+        if let Some(server) = &self.job_server {
+            server.configure(&mut command);
+        }
         let output =
             command.env("CARGO_MANIFEST_DIR", &self.root).env("OUT_DIR", &self.out_dir).output().unwrap();
         let text = |bytes| String::from_utf8(bytes).unwrap();

@@ -17,6 +17,7 @@ pub fn trials() -> Vec<Trial> {
         defines_arrive_unchanged,
         an_error_shows_the_message_of_nvcc,
         a_library_links_and_starts,
+        an_image_links_several_files,
     ];
     ignore_if(Nvcc::find().is_err().then_some("needs nvcc"), trials)
 }
@@ -83,13 +84,15 @@ fn an_error_shows_the_message_of_nvcc() {
 fn a_library_links_and_starts() {
     let mut project = with_nvcc("a package");
     let launcher = "extern \"C\" int launch() { one<<<0, 1>>>(nullptr); return cudaGetLastError(); }";
-    project.write("a/k.cu", format!("{KERNEL}{launcher}"));
+    let kernel = "__device__ int shared();\n__global__ void one(int* p) { *p = shared(); }\n";
+    project.write("a/k.cu", format!("{kernel}{launcher}"));
     project.write(
         "b/k.cu",
-        "#include <string>\nextern \"C\" int length() { return std::string(N, 'x').size() + M; }",
+        "#include <string>\n__device__ int shared() { return 1; }\n\
+         extern \"C\" int length() { return std::string(N, 'x').size() + M; }",
     );
     project.set("CXXFLAGS", "-Wp,-DM=2");
-    let told = project.build(&["define:N|40", "library:launchers|a/k.cu|b/k.cu"]);
+    let told = project.build(&["define:N|40", "flag:-rdc=true", "library:launchers|a/k.cu|b/k.cu"]);
     assert_eq!(after(&told, "cargo:warning="), [""; 0]);
 
     let main = r#"unsafe extern "C" { safe fn launch() -> i32; safe fn length() -> i32; }
@@ -103,4 +106,30 @@ fn a_library_links_and_starts() {
     assert!(rustc.status().unwrap().success());
     // An empty grid is an error from cudart with or without a GPU.
     assert_eq!(Command::new(program).env_clear().output().unwrap().stdout, b"42 true");
+}
+
+fn an_image_links_several_files() {
+    let mut project = with_nvcc("a package");
+    crate::linking::write_sources(&project);
+    let calls = ["flag:-lineinfo", "architectures:90a", "system_include:system", "linked_image:both|linked"];
+    project.write("linked/c.cu", "#include <installed.h>");
+    project.write("system/installed.h", "");
+    project.set("CUDA_WRAP_ARCHS", "").set("CUDA_WRAP_UPDATE_PTX", "1");
+    assert_contains(&project.build(&calls), "cargo:rerun-if-changed=system/installed.h\n");
+    let image = project.output("both.image");
+    for part in ["\x7FELF", ".target sm_90a", ".entry first(", ".entry second("] {
+        assert!(image.contains(part), "{part}");
+    }
+    // The assembler refuses a name that is undefined, defined twice, or used before it is declared.
+    let mut ptxas = Command::new(Nvcc::find().unwrap().path().with_file_name("ptxas"));
+    ptxas.args(["-arch=sm_90a", "linked/both.ptx"]).current_dir(&project.root);
+    assert!(ptxas.status().unwrap().success());
+
+    project.write(
+        "system/installed.h",
+        "__device__ int absent();\n__global__ void k(int* p) { *p = absent(); }",
+    );
+    let message = project.set("CUDA_WRAP_UPDATE_PTX", "").fail(&calls, ErrorKind::Compile);
+    assert_contains(&message, "could not link the device code of \"both\"");
+    assert_contains(&message, "_Z6absentv");
 }

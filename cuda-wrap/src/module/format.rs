@@ -24,13 +24,15 @@ pub(super) struct Target {
     ptx: bool,
     /// As in `sm_90`.
     number: u64,
+    /// The `a` of `sm_90a`, the `f` of `sm_100f`, or nothing.
+    suffix: &'static str,
     /// The version of PTX, where a fatbin's header gives it.
     isa: Option<Version>,
 }
 
 impl fmt::Display for Target {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "{} for sm_{}", if self.ptx { "PTX" } else { "machine code" }, self.number)
+        write!(f, "{} for sm_{}{}", if self.ptx { "PTX" } else { "machine code" }, self.number, self.suffix)
     }
 }
 
@@ -108,12 +110,8 @@ impl<'a> Format<'a> {
     pub(super) fn targets(&self) -> Vec<Target> {
         match self {
             Self::Ptx(text) => {
-                let number = |word: &str| word.strip_prefix("sm_")?.trim_end_matches(['a', 'f']).parse().ok();
-                words_after(text, ".target")
-                    .find_map(number)
-                    .map(|number| Target { ptx: true, number, isa: None })
-                    .into_iter()
-                    .collect()
+                let target = |(number, suffix)| Target { ptx: true, number, suffix, isa: None };
+                words_after(text, ".target").find_map(architecture).map(target).into_iter().collect()
             }
             Self::Cubin(bytes) => cubin_target(bytes).into_iter().collect(),
             Self::Fatbin(bytes) => {
@@ -166,6 +164,12 @@ pub(super) fn words_after<'a>(bytes: &'a [u8], directive: &'a str) -> impl Itera
     })
 }
 
+/// The number and the suffix of a name such as `sm_90a`.
+fn architecture(name: &str) -> Option<(u64, &'static str)> {
+    let suffix = ["a", "f", ""].into_iter().find(|suffix| name.ends_with(suffix))?;
+    Some((name.strip_prefix("sm_")?.strip_suffix(suffix)?.parse().ok()?, suffix))
+}
+
 /// Each image in a fatbin, with its code.
 fn fatbin_entries(bytes: &[u8]) -> Result<Vec<(Target, &[u8])>> {
     const PTX: u64 = 1;
@@ -177,7 +181,12 @@ fn fatbin_entries(bytes: &[u8]) -> Result<Vec<(Target, &[u8])>> {
     while entry + ENTRY_HEADER <= end {
         let ptx = fields.number(entry, 2)? == PTX;
         let isa = Version::new(fields.number(entry + 26, 2)? as u32, fields.number(entry + 24, 2)? as u32);
-        let target = Target { ptx, number: fields.number(entry + 28, 4)?, isa: ptx.then_some(isa) };
+        let suffix = match fields.number(entry + 40, 4).unwrap_or(0) >> 20 & 3 {
+            1 => "a",
+            2 => "f",
+            _ => "",
+        };
+        let target = Target { ptx, number: fields.number(entry + 28, 4)?, suffix, isa: ptx.then_some(isa) };
         let start = entry + fields.number(entry + 4, 4)?.max(ENTRY_HEADER);
         let code = fields.slice(start, fields.number(entry + 8, 8)?)?;
         entries.push((target, code));
@@ -237,9 +246,18 @@ fn cubin_target(bytes: &[u8]) -> Result<Target> {
             fields.require(fields.number(section + 24, 8)?, fields.number(section + 32, 8)?)?;
         }
     }
-    // Version 8 of the ABI moved the architecture to the flags' second byte.
-    let number = fields.number(if fields.number(8, 1)? >= 8 { 49 } else { 48 }, 1)?;
-    Ok(Target { ptx: false, number, isa: None })
+    // Version 8 of the ABI moved the architecture to the flags' second byte, where its suffix was.
+    let (number, suffix) = match (fields.number(8, 1)?, fields.number(49, 1)?) {
+        (8.., number) => (number, noted_suffix(bytes).unwrap_or_default()),
+        (_, flags) => (fields.number(48, 1)?, if flags & 8 == 0 { "" } else { "a" }),
+    };
+    Ok(Target { ptx: false, number, suffix, isa: None })
+}
+
+/// The suffix of the architecture in the command line that a cubin's assembler noted in it.
+fn noted_suffix(bytes: &[u8]) -> Option<&'static str> {
+    let (_, note) = cubin_sections(bytes).ok()?.into_iter().find(|&(name, _)| name == ".note.nv.tkinfo")?;
+    words_after(note, "-arch").find_map(architecture).map(|(_, suffix)| suffix)
 }
 
 #[cfg(test)]
@@ -277,6 +295,21 @@ mod tests {
     }
 
     #[test]
+    fn binary_images_keep_the_suffix_of_their_target() {
+        let named = |bytes: &[u8]| crate::error::list(&Format::of(bytes).unwrap().targets());
+        for (mut bytes, offset, flag, target) in
+            [(fatbin(), 58, 0x10, "sm_90a"), (fatbin(), 58, 0x20, "sm_90f"), (cubin(), 49, 0x0d, "sm_86a")]
+        {
+            bytes[offset] = flag;
+            assert_eq!(named(&bytes), format!("machine code for {target}"));
+        }
+        // The one section serves as both the table of names and the note.
+        let mut bytes = [&cubin()[..128], b".note.nv.tkinfo\0-arch sm_100f -m 64 \0"].concat();
+        (bytes[8], bytes[49], bytes[96]) = (8, 100, 37);
+        assert_eq!(named(&bytes), "machine code for sm_100f");
+    }
+
+    #[test]
     fn a_fatbin_names_the_isa_of_its_ptx_in_the_header() {
         let mut bytes = fatbin();
         assert_eq!(Format::of(&bytes).unwrap().isa(), None);
@@ -309,6 +342,6 @@ mod tests {
         assert_eq!(words_after(text, ".entry").collect::<Vec<_>>(), ["one", "two"]);
         let format = Format::of(text).unwrap();
         assert_eq!(format.isa(), Some(Version::new(8, 7)));
-        assert_eq!(crate::error::list(&format.targets()), "PTX for sm_90");
+        assert_eq!(crate::error::list(&format.targets()), "PTX for sm_90a");
     }
 }
