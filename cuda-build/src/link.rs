@@ -33,8 +33,8 @@ pub(crate) fn steps(
         })?;
         let joined = directory.join(format!("joined_{target}.ptx"));
         write_joined(name, &texts, &joined)?;
-        // Calls into the device runtime stay unresolved, which only relocatable code may do.
-        let mode = mode(vec!["-rdc=true".into(), gencode_flag(target, "compute")]);
+        // Without the build's flags: the driver does not load PTX that was packed with `-rdc=true`.
+        let mode = mode(vec![gencode_flag(target, "compute")]);
         let action = format!("pack the joined PTX of {name:?}");
         steps.push(compiler.convert(action, &[&joined], &mode, joined.with_extension("fatbin"))?);
     }

@@ -120,6 +120,9 @@ fn an_image_links_several_files() {
     for part in ["\x7FELF", ".target sm_90a", ".entry first(", ".entry second("] {
         assert!(image.contains(part), "{part}");
     }
+    // The options in the header of the PTX must not tell the driver to leave it unlinked.
+    let (before_ptx, _) = image.rsplit_once(".version").unwrap();
+    assert!(before_ptx.rfind("--compile-only").is_none_or(|at| before_ptx.len() - at > 64));
     // The assembler refuses a name that is undefined, defined twice, or used before it is declared.
     let mut ptxas = Command::new(Nvcc::find().unwrap().path().with_file_name("ptxas"));
     ptxas.args(["-arch=sm_90a", "linked/both.ptx"]).current_dir(&project.root);
