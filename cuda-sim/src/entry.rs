@@ -84,6 +84,7 @@ pub(crate) fn run(function: &'static Function, body: Body<'_>) -> CUresult {
         let observers = Observers::of(process::thread());
         let status = attempt(function, &observers, body).err().unwrap_or(CUresult::CUDA_SUCCESS);
         observers.record(function.symbol, status);
+        crate::driver::objects::user_object::run_due_destructors();
         if status == CUresult::CUDA_SUCCESS {
             crate::journal::note_call(function, crate::driver::context_stack);
         }

@@ -160,11 +160,22 @@ fn child_graphs_cannot_grow_without_end() {
     let _scope = scope();
     let graph = get!(|graph| cuGraphCreate(graph, 0));
     must!(cuGraphAddEmptyNode(&mut null_mut(), graph, null_mut(), 0));
-    for _ in 0..16 {
-        must!(cuGraphAddChildGraphNode(&mut null_mut(), graph, null_mut(), 0, graph));
-    }
-    returns!(NOT_SUPPORTED: cuGraphAddChildGraphNode(&mut null_mut(), graph, null_mut(), 0, graph));
+    let doubled = |_| {
+        let copy = get!(|copy| cuGraphClone(copy, graph));
+        let status = call!(cuGraphAddChildGraphNode(&mut null_mut(), graph, null_mut(), 0, copy));
+        must!(cuGraphDestroy(copy));
+        crate::facts::name(status)
+    };
+    same!((0..17).map(doubled).position(|status| status == "NOT_SUPPORTED"), Some(16));
+    returns!(INVALID_VALUE: cuGraphAddChildGraphNode(&mut null_mut(), graph, null_mut(), 0, graph));
     must!(cuGraphDestroy(graph));
+
+    let wrapped = |&inner: &CUgraph| {
+        let outer = get!(|graph| cuGraphCreate(graph, 0));
+        (call!(cuGraphAddChildGraphNode(&mut null_mut(), outer, null_mut(), 0, inner)).0 == 0)
+            .then_some(outer)
+    };
+    same!(std::iter::successors(Some(get!(|graph| cuGraphCreate(graph, 0))), wrapped).take(99).count(), 64);
 }
 
 fn a_long_chain_of_waits_finishes() {

@@ -374,7 +374,8 @@ fn an_access_outside_a_surface_faults() {
     context();
     let (square, other) = (array([4, 4, 0]), array([4, 4, 0]));
     let (surface, texture) = (surface(whole(square)), texture(whole(square), point()));
-    start("sust.b.2d.b32.trap [t, {x, y}], {x}", surface, [[0, 4]]);
+    // A load, because a GPU does not always report a store just before the kernel ends.
+    start("suld.b.2d.b32.trap {x}, [t, {x, y}]", surface, [[0, 4]]);
     returns!(ILLEGAL_ADDRESS:
         cuCtxSynchronize(),
         cuSurfObjectCreate(&mut 0, &whole(other)),

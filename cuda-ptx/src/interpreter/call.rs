@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use super::code::{Body, Builtin, Call, FRAME, Function, Operation, Place, Routine, Source};
+use super::code::{Body, Builtin, Call, FRAME, Function, Operation, Place, Routine, Source, Space};
 use super::execute::{Flow, Group};
 use super::memory::UNINITIALISED;
 use super::warp::{Caller, Lanes};
@@ -186,6 +186,9 @@ impl Group<'_, '_> {
                 // Filling the block is work that the step limit must see.
                 self.grid.steps += address.map_or(0, |_| arguments[0] / 64);
                 address.unwrap_or(0)
+            }
+            Builtin::SetConditional => {
+                self.poke(lane, Space::Global, arguments[0], 4, arguments[1]).map(|()| 0)?
             }
             Builtin::Free if heap.borrow_mut().free(arguments[0]) => 0,
             Builtin::Free => {

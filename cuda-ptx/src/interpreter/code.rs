@@ -6,7 +6,7 @@ use super::matrix::Matrix;
 use super::row::RowFormula;
 use super::special::Special;
 use super::surface::SurfaceAccess;
-use super::texture::Sample;
+use super::texture::{Query, Sample};
 use crate::ptx::Type;
 use crate::ptx::syntax::Position;
 
@@ -98,6 +98,7 @@ pub(super) enum Operation {
     Exchange(Box<Exchange>),
     Matrix(Box<Matrix>),
     Sample(Box<Sample>),
+    Query(Box<Query>),
     Surface(Box<SurfaceAccess>),
     /// Whether a device address lies in a `.const` variable.
     IsConstant {
@@ -253,6 +254,8 @@ pub(super) enum Builtin {
     AssertFail,
     Malloc,
     Free,
+    /// `cudaGraphSetConditional`, whose handle is the address of a word.
+    SetConditional,
 }
 
 impl Builtin {
@@ -262,6 +265,7 @@ impl Builtin {
             "__assertfail" => Self::AssertFail,
             "malloc" => Self::Malloc,
             "free" => Self::Free,
+            "cudaGraphSetConditional" => Self::SetConditional,
             _ => return None,
         })
     }

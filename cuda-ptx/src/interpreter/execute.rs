@@ -269,6 +269,7 @@ impl<'a, 'l> Group<'a, 'l> {
             }
             Operation::Exchange(ref exchange) => self.exchange(lanes, exchange)?,
             Operation::Matrix(ref matrix) => self.matrix(lanes, matrix)?,
+            Operation::Query(ref query) => self.query(lanes, query)?,
             Operation::Sample(ref sample) => self.sample(lanes, sample)?,
             Operation::Surface(ref access) => self.access_surface(lanes, access)?,
             Operation::IsConstant { result, address } => {

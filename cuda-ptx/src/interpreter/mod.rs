@@ -21,6 +21,7 @@ mod heap;
 mod host;
 mod matrix;
 mod memory;
+mod mipmap;
 mod order;
 mod printf;
 mod program;

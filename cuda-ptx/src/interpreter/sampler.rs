@@ -6,6 +6,7 @@
 use std::array;
 
 use super::float::{Format, Rounding};
+use super::host;
 use super::texture::{AddressMode, Channel, Texture};
 
 /// The steps from one element to the next. The weights of a blend add up to as many.
@@ -27,23 +28,18 @@ impl Texture {
     /// # Safety
     /// The texture's rows are valid for reads.
     pub(super) unsafe fn sample(&self, at: Coordinates) -> [u32; 4] {
-        // SAFETY: the caller's promise.
-        let element = |indices, modes| unsafe { self.element(indices, modes) };
         let mut values = [0; 4];
         let channels = values.iter_mut().enumerate().take(self.texels.channels);
         if at.are_integers {
             let indices = [0, 1, 2].map(|axis| i64::from(at.bits[axis] as i32) + at.offsets[axis]);
-            let found = element(indices, [AddressMode::Border; 3]).unwrap_or_default();
+            // SAFETY: the caller's promise.
+            let found = unsafe { self.element(indices, [AddressMode::Border; 3]) }.unwrap_or_default();
             channels.for_each(|(channel, value)| *value = self.widen(found[channel]));
             return values;
         }
-        let axes = self.texels.dimensions.max(2);
-        let positions = [0, 1, 2].map(|axis| if axis < axes { self.position(at, axis) } else { 0 });
-        let corner = |corner: usize| {
-            let indices =
-                [0, 1, 2].map(|axis| positions[axis].div_euclid(STEPS) + (corner >> axis & 1) as i64);
-            element(indices, self.address).unwrap_or_else(|| self.border.map(|bits| self.narrow_border(bits)))
-        };
+        let positions = self.positions(at);
+        // SAFETY: the caller's promise.
+        let corner = |corner| unsafe { self.corner(positions, corner) };
         if self.linear {
             let weights = weights(positions.map(|position| position.rem_euclid(STEPS)));
             let corners = array::from_fn(|at| if weights[at] > 0 { corner(at) } else { [0; 4] });
@@ -55,6 +51,31 @@ impl Texture {
             channels.for_each(|(channel, value)| *value = self.widen(nearest[channel]));
         }
         values
+    }
+
+    /// One channel of the four elements that the linear filter would blend, anticlockwise from the lower left.
+    ///
+    /// # Safety
+    /// As for [`sample`](Self::sample).
+    pub(super) unsafe fn gather(&self, at: Coordinates, channel: usize) -> [u32; 4] {
+        let positions = Self { linear: true, ..*self }.positions(at);
+        // SAFETY: the caller's promise.
+        [2, 3, 1, 0].map(|corner| self.widen(unsafe { self.corner(positions, corner) }[channel]))
+    }
+
+    fn positions(&self, at: Coordinates) -> [i64; 3] {
+        [0, 1, 2].map(|axis| if axis < self.texels.dimensions.max(2) { self.position(at, axis) } else { 0 })
+    }
+
+    /// One of the elements around a point. The lowest bit of `corner` is for x.
+    ///
+    /// # Safety
+    /// As for [`sample`](Self::sample).
+    unsafe fn corner(&self, positions: [i64; 3], corner: usize) -> [u32; 4] {
+        let indices = [0, 1, 2].map(|axis| positions[axis].div_euclid(STEPS) + (corner >> axis & 1) as i64);
+        // SAFETY: the caller's promise.
+        unsafe { self.element(indices, self.address) }
+            .unwrap_or_else(|| self.border.map(|bits| self.narrow_border(bits)))
     }
 
     /// For the linear filter, it counts from the centre of the first element.
@@ -71,7 +92,9 @@ impl Texture {
         let position = at.offsets[axis] * STEPS
             + if self.linear { (steps + 0.5).floor() as i64 - STEPS / 2 } else { steps.floor() as i64 };
         match self.address[axis] {
-            AddressMode::Clamp => position.clamp(0, (len as i64 - 1) * STEPS),
+            // Before the first element, both corners are that one.
+            AddressMode::Clamp if position < 0 => -STEPS,
+            AddressMode::Clamp => position.min((len as i64 - 1) * STEPS),
             _ => position,
         }
     }
@@ -83,11 +106,11 @@ impl Texture {
     unsafe fn element(&self, at: [i64; 3], modes: [AddressMode; 3]) -> Option<[u32; 4]> {
         let (texels, mut element) = (&self.texels, [0; 4]);
         let [x, y, z] = [0, 1, 2].map(|axis| index(at[axis], texels.extent[axis], modes[axis]));
-        let size = texels.element_bytes();
-        // SAFETY: the indices are within the extent, and the rest is the caller's promise.
-        let bytes = unsafe { std::slice::from_raw_parts(texels.row(y?, z?).add(x? * size), size) };
-        for (value, bytes) in element.iter_mut().zip(bytes.chunks(texels.channel.bytes())) {
-            *value = bytes.iter().rfold(0, |bits, &byte| bits << 8 | u32::from(byte));
+        let (first, bytes) =
+            (texels.row(y?, z?).wrapping_add(x? * texels.element_bytes()), texels.channel.bytes());
+        for (channel, value) in element.iter_mut().enumerate().take(texels.channels) {
+            // SAFETY: the indices are within the extent, and the rest is the caller's promise.
+            *value = unsafe { host::read(first.add(channel * bytes), bytes) } as u32;
         }
         Some(element)
     }

@@ -1,9 +1,8 @@
 //! The step that reads or writes a surface.
 
-use std::slice;
-
 use super::code::{Register, Source, Space};
 use super::execute::Group;
+use super::host;
 use super::texture::{Texels, find};
 use super::warp::Lanes;
 use super::{FaultKind, Outcome, Stop};
@@ -11,6 +10,8 @@ use super::{FaultKind, Outcome, Stop};
 /// `suld.b` or `sust.b`.
 pub(super) struct SurfaceAccess {
     pub object: Source,
+    /// A cubemap's faces count as layers.
+    pub layer: Option<Source>,
     /// One for each dimension. The first counts bytes.
     pub coordinates: Box<[Source]>,
     pub values: Values,
@@ -50,23 +51,35 @@ impl Group<'_, '_> {
                 let cause = format!("{given} coordinates for a surface of {dimensions} dimensions");
                 return Err(Stop::new(FaultKind::IllegalAddress, lane, cause));
             }
+            if access.layer.is_some() != (texels.is_layered || texels.is_cube) {
+                let cause = if access.layer.is_some() {
+                    "the surface has no layers"
+                } else {
+                    "the surface has layers"
+                };
+                return Err(Stop::new(FaultKind::IllegalAddress, lane, cause.to_owned()));
+            }
+            at[2] = access.layer.map_or(0, |layer| self.read(layer, lane) as i32);
             for (coordinate, &source) in at.iter_mut().zip(&access.coordinates) {
                 *coordinate = self.read(source, lane) as i32;
             }
-            let mut nowhere = [0; 32];
-            let bytes = match locate(&texels, at, size, access.outside, lane)? {
-                // SAFETY: the bytes are within a row, which `Memory` keeps valid.
-                Some(host) => unsafe { slice::from_raw_parts_mut(host, size) },
-                None => &mut nowhere[..size],
-            };
-            for (index, bytes) in bytes.chunks_mut(access.bytes).enumerate() {
-                match &access.values {
-                    Values::Load(results) => {
-                        let value = bytes.iter().rfold(0, |value, &byte| value << 8 | u64::from(byte));
-                        self.write(results[index], lane, value);
+            let start = locate(&texels, at, size, access.outside, lane)?;
+            let place = |index: usize| start.map(|start| start.wrapping_add(index * access.bytes));
+            match &access.values {
+                Values::Load(results) => {
+                    for (index, &result) in results.iter().enumerate() {
+                        // SAFETY: the bytes are within a row, which `Memory` keeps valid.
+                        self.write(
+                            result,
+                            lane,
+                            place(index).map_or(0, |at| unsafe { host::read(at, access.bytes) }),
+                        );
                     }
-                    Values::Store(sources) => {
-                        bytes.copy_from_slice(&self.read(sources[index], lane).to_le_bytes()[..access.bytes]);
+                }
+                Values::Store(sources) => {
+                    for (at, &source) in (0..).map_while(place).zip(sources) {
+                        // SAFETY: as above.
+                        unsafe { host::write(at, access.bytes, self.read(source, lane)) };
                     }
                 }
             }

@@ -1,4 +1,4 @@
-//! What a driver says of a texture or a surface, and the step that reads a texture.
+//! What a driver says of a texture or a surface, and the steps that read and query a texture.
 
 use super::code::{Register, Source};
 use super::execute::Group;
@@ -42,15 +42,49 @@ pub struct Texels {
     pub channel: Channel,
     /// How many numbers an element has: 1, 2 or 4.
     pub channels: usize,
-    /// 1, 2 or 3.
+    /// 1, 2 or 3. Layers and a cubemap's faces are none.
     pub dimensions: usize,
-    /// The elements along x, y and z; at least 1 each.
+    /// The elements along x, y and z; at least 1 each. Layers, and the six faces of each, are slices along z.
     pub extent: [usize; 3],
     /// The bytes from one row to the next, also from the last row of a slice to the first of the next.
     pub pitch: usize,
+    /// Whether it has layers, even if only one.
+    pub is_layered: bool,
+    /// Whether each layer has six faces.
+    pub is_cube: bool,
+    /// The levels of its mipmap, or 1. Each follows the one before, and only one level can have gaps between rows.
+    pub levels: usize,
 }
 
 impl Texels {
+    /// One level of its mipmap. The level after the last begins where the memory ends.
+    #[must_use]
+    pub fn level(mut self, level: usize) -> Self {
+        for _ in 0..level {
+            self.host = self.row(0, self.extent[2]);
+            self.extent[..self.dimensions].iter_mut().for_each(|len| *len = (*len / 2).max(1));
+            self.pitch = self.extent[0] * self.element_bytes();
+        }
+        Self { levels: 1, ..self }
+    }
+
+    /// One face of one layer. Any layer past the last is the last.
+    pub(super) fn slice(self, layer: usize, face: usize) -> Self {
+        if !self.is_layered && !self.is_cube {
+            return self;
+        }
+        let ([width, height, _], faces) = (self.extent, if self.is_cube { 6 } else { 1 });
+        Self {
+            host: self.row(0, layer.min(self.layers() - 1) * faces + face),
+            extent: [width, height, 1],
+            ..self
+        }
+    }
+
+    fn layers(&self) -> usize {
+        if self.is_cube { self.extent[2] / 6 } else { self.extent[2] }
+    }
+
     pub(super) fn element_bytes(&self) -> usize {
         self.channel.bytes() * self.channels
     }
@@ -92,28 +126,83 @@ pub struct Texture {
     pub normalized_values: bool,
     /// The bits of floats, or of integers if it gives those.
     pub border: [u32; 4],
+    /// Whether it blends the two nearest levels of its mipmap. It must then give floats.
+    pub linear_levels: bool,
+    /// What is added to each level of detail.
+    pub level_bias: f32,
+    /// The least and the greatest level of detail.
+    pub level_range: [f32; 2],
 }
 
-/// `tex`.
+/// The kind of texture or surface that an instruction is for.
+#[derive(Clone, Copy)]
+pub(super) struct Geometry {
+    /// Without the layer. A cubemap has three, for a direction.
+    pub coordinates: usize,
+    pub is_layered: bool,
+    pub is_cube: bool,
+}
+
+/// `tex` or `tld4`.
 pub(super) struct Sample {
     pub results: [Register; 4],
     pub object: Source,
-    /// One for each dimension.
+    pub geometry: Geometry,
+    pub layer: Option<Source>,
     pub coordinates: Box<[Source]>,
     pub are_integers: bool,
     /// Elements to add to the coordinates, if any.
     pub offsets: Box<[Source]>,
+    pub detail: Detail,
+    /// The channel that `tld4` takes from four elements.
+    pub gathers: Option<usize>,
+}
+
+/// Where the level of detail comes from.
+pub(super) enum Detail {
+    Base,
+    Level(Source),
+    /// How the coordinates change along the screen's x, and along its y.
+    Gradients([Box<[Source]>; 2]),
+}
+
+/// `txq` or `suq`.
+pub(super) struct Query {
+    pub result: Register,
+    pub object: Source,
+    pub is_surface: bool,
+    pub property: Property,
+    pub level: Option<Source>,
+}
+
+#[derive(Clone, Copy)]
+pub(super) enum Property {
+    /// Along this axis.
+    Size(usize),
+    Layers,
+    Levels,
 }
 
 impl Texture {
-    /// Refuses the reads for which a GPU gives zeros without a word.
+    /// Refuses the reads for which a GPU gives zeros or another place's elements without a word.
     fn check(&self, sample: &Sample) -> Result<(), String> {
-        let (given, dimensions) = (sample.coordinates.len(), self.texels.dimensions);
-        match (given == 1 && sample.are_integers, self.is_row) {
+        let (Geometry { coordinates: given, is_layered, is_cube }, texels) = (sample.geometry, &self.texels);
+        let kind = |is_layered, is_cube| match (is_layered, is_cube) {
+            (false, false) => "plain texture",
+            (true, false) => "layered texture",
+            (false, true) => "cubemap",
+            (true, true) => "layered cubemap",
+        };
+        match (given == 1 && sample.are_integers && !is_layered, self.is_row) {
             (true, false) => Err("`tex1Dfetch` needs a texture over linear memory".to_owned()),
             (false, true) => Err("only `tex1Dfetch` can read a texture over linear memory".to_owned()),
-            _ if (given == 3) == (dimensions == 3) => Ok(()),
-            _ => Err(format!("{given} coordinates for a texture of {dimensions} dimensions")),
+            _ if (is_layered, is_cube) != (texels.is_layered, texels.is_cube) => Err(format!(
+                "a {} is read as a {}",
+                kind(texels.is_layered, texels.is_cube),
+                kind(is_layered, is_cube)
+            )),
+            _ if is_cube || (given == 3) == (texels.dimensions == 3) => Ok(()),
+            _ => Err(format!("{given} coordinates for a texture of {} dimensions", texels.dimensions)),
         }
     }
 }
@@ -126,18 +215,48 @@ impl Group<'_, '_> {
             let memory = self.grid.regions.memory;
             let texture = find(&mut last, object, "texture", lane, |object| memory.texture(object))?;
             texture.check(sample).map_err(|cause| Stop::new(FaultKind::IllegalAddress, lane, cause))?;
-            let mut at = Coordinates { bits: [0; 3], offsets: [0; 3], are_integers: sample.are_integers };
-            for (bits, &source) in at.bits.iter_mut().zip(&sample.coordinates) {
-                *bits = self.read(source, lane) as u32;
-            }
-            for (offset, &source) in at.offsets.iter_mut().zip(&sample.offsets) {
+            let per_axis = |sources: &[Source]| {
+                [0, 1, 2].map(|axis| sources.get(axis).map_or(0, |&source| self.read(source, lane) as u32))
+            };
+            let at = Coordinates {
+                bits: per_axis(&sample.coordinates),
                 // Each has four bits.
-                *offset = (self.read(source, lane) as i64) << 60 >> 60;
-            }
+                offsets: per_axis(&sample.offsets).map(|offset| i64::from(offset) << 60 >> 60),
+                are_integers: sample.are_integers,
+            };
+            let detail = match &sample.detail {
+                Detail::Base => 0.0,
+                &Detail::Level(level) if sample.are_integers => self.read(level, lane) as i32 as f32,
+                &Detail::Level(level) => f32::from_bits(self.read(level, lane) as u32),
+                Detail::Gradients([x, y]) => texture.detail_of([per_axis(x), per_axis(y)]),
+            };
+            let layer = sample.layer.map_or(0, |layer| self.read(layer, lane) as u32 as usize);
             // SAFETY: the texture is from `Memory`, which keeps its rows valid.
-            for (result, value) in sample.results.into_iter().zip(unsafe { texture.sample(at) }) {
+            let values = unsafe { texture.read(at, layer, detail, sample.gathers) };
+            for (result, value) in sample.results.into_iter().zip(values) {
                 self.write(result, lane, value.into());
             }
+        }
+        Ok(())
+    }
+
+    pub(super) fn query(&mut self, lanes: Lanes, query: &Query) -> Outcome {
+        let (mut last, memory) = (None, self.grid.regions.memory);
+        for lane in lanes {
+            let object = self.read(query.object, lane);
+            let texels = match query.is_surface {
+                true => find(&mut last, object, "surface", lane, |object| memory.surface(object)),
+                false => {
+                    find(&mut last, object, "texture", lane, |object| Some(memory.texture(object)?.texels))
+                }
+            }?;
+            let level = query.level.map_or(0, |level| self.read(level, lane) as u32 as usize);
+            let value = match query.property {
+                Property::Size(axis) => texels.level(level.min(texels.levels - 1)).extent[axis],
+                Property::Layers => texels.layers(),
+                Property::Levels => texels.levels,
+            };
+            self.write(query.result, lane, value as u64);
         }
         Ok(())
     }

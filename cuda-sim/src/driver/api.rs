@@ -10,13 +10,14 @@ pub(crate) use super::graphs::{graph::*, kernel::*, launch::*, memory::*, node::
 pub(crate) use super::graphs::{update::*, user_object::*};
 pub(crate) use super::memory::virtual_memory::*;
 pub(crate) use super::memory::{allocate::*, copy::*, fill::*, host_memory::*, ipc::*, pointer::*, pool::*};
-pub(crate) use super::memory::{array::*, texture::*, values::*};
+pub(crate) use super::memory::{array::*, managed::*, texture::*, values::*};
 pub(crate) use super::streams::{event::*, stream::*};
 use crate::entry::also_with_suffix;
 
 also_with_suffix! { _ptds:
     cuMemcpy cuMemcpyPeer cuMemcpyHtoD_v2 cuMemcpyDtoH_v2 cuMemcpyDtoD_v2 cuMemcpy2D_v2 cuMemcpy2DUnaligned_v2
     cuMemcpy3D_v2 cuMemsetD8_v2 cuMemsetD16_v2 cuMemsetD32_v2 cuMemsetD2D8_v2 cuMemsetD2D16_v2 cuMemsetD2D32_v2
+    cuMemcpyHtoA_v2 cuMemcpyAtoH_v2 cuMemcpyDtoA_v2 cuMemcpyAtoD_v2 cuMemcpyAtoA_v2 cuMemcpy3DPeer
 }
 also_with_suffix! { _ptsz:
     cuMemcpyAsync cuMemcpyPeerAsync cuMemcpyHtoDAsync_v2 cuMemcpyDtoHAsync_v2 cuMemcpyDtoDAsync_v2
@@ -29,7 +30,8 @@ also_with_suffix! { _ptsz:
     cuGraphInstantiateWithParams cuGraphUpload cuGraphLaunch cuMemcpy3DAsync_v2
     cuStreamGetAttribute cuStreamSetAttribute cuStreamCopyAttributes cuLaunchCooperativeKernel
     cuStreamBeginCaptureToGraph cuStreamUpdateCaptureDependencies_v2 cuStreamBatchMemOp_v2 cuStreamWaitValue32_v2
-    cuStreamWaitValue64_v2 cuStreamWriteValue32_v2 cuStreamWriteValue64_v2
+    cuStreamWaitValue64_v2 cuStreamWriteValue32_v2 cuStreamWriteValue64_v2 cuMemcpyHtoAAsync_v2
+    cuMemcpyAtoHAsync_v2 cuMemcpy3DPeerAsync
 }
 
 // The older symbols that behave as their successors do.

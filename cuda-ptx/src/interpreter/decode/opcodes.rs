@@ -5,7 +5,7 @@ use crate::interpreter::code::Operation;
 
 /// The newer tensor cores, some of the texture instructions, newer uses of clusters and two of the video instructions.
 const UNSUPPORTED_OPCODES: &str = "wgmma tcgen05 setmaxnreg tensormap \
-    tld4 txq sured suq istypep clusterlaunchcontrol multimem vmad vset";
+    sured istypep clusterlaunchcontrol multimem vmad vset";
 
 /// Modifiers that put an instruction out of scope.
 fn is_unsupported(opcode: &str, modifier: &str) -> bool {
@@ -61,7 +61,8 @@ impl Decoder<'_> {
             "ld" | "ldu" => self.load(),
             "st" => self.store(),
             "atom" | "red" => self.atomic(),
-            "tex" => self.texture(),
+            "tex" | "tld4" => self.texture(),
+            "txq" | "suq" => self.query(),
             "suld" | "sust" => self.surface(),
             "cp" => self.copy(),
             "cvta" => self.convert_address(),

@@ -1,5 +1,6 @@
 //! The attributes of a device: an H100's limits, with 0 for each feature that the simulator lacks.
 
+use crate::driver::objects::array::Layout;
 use crate::driver::objects::limits::{
     self, BLOCKS_PER_MULTIPROCESSOR, COMPUTE_CAPABILITY, MAX_BLOCK, MAX_GRID, MAX_PITCH,
     MAX_THREADS_PER_BLOCK, MULTIPROCESSORS, SHARED_PER_BLOCK, SHARED_PER_BLOCK_OPT_IN,
@@ -49,7 +50,7 @@ impl State {
             GLOBAL_MEMORY_BUS_WIDTH => 5120,
             L2_CACHE_SIZE => 50 << 20,
             MAX_PERSISTING_L2_CACHE_SIZE => 32_768_000,
-            MAX_ACCESS_POLICY_WINDOW_SIZE => 134_217_728,
+            MAX_ACCESS_POLICY_WINDOW_SIZE => limits::MAX_ACCESS_POLICY_WINDOW,
             ASYNC_ENGINE_COUNT => 3,
             SINGLE_TO_DOUBLE_PRECISION_PERF_RATIO => 2,
             MEM_SYNC_DOMAIN_COUNT => 4,
@@ -87,6 +88,16 @@ impl State {
             MAXIMUM_TEXTURE2D_LINEAR_WIDTH => limits::MAX_PITCHED_TEXTURE[0],
             MAXIMUM_TEXTURE2D_LINEAR_HEIGHT => limits::MAX_PITCHED_TEXTURE[1],
             MAXIMUM_TEXTURE2D_LINEAR_PITCH => limits::MAX_PITCHED_TEXTURE[2],
+            MAXIMUM_TEXTURE1D_LAYERED_WIDTH | MAXIMUM_SURFACE1D_LAYERED_WIDTH => limits::MAX_LAYERED[0][0],
+            MAXIMUM_TEXTURE1D_LAYERED_LAYERS | MAXIMUM_SURFACE1D_LAYERED_LAYERS => limits::MAX_LAYERED[0][2],
+            MAXIMUM_TEXTURE2D_LAYERED_WIDTH | MAXIMUM_SURFACE2D_LAYERED_WIDTH => limits::MAX_LAYERED[1][0],
+            MAXIMUM_TEXTURE2D_LAYERED_HEIGHT | MAXIMUM_SURFACE2D_LAYERED_HEIGHT => limits::MAX_LAYERED[1][1],
+            MAXIMUM_TEXTURE2D_LAYERED_LAYERS | MAXIMUM_SURFACE2D_LAYERED_LAYERS => limits::MAX_LAYERED[1][2],
+            MAXIMUM_TEXTURECUBEMAP_WIDTH | MAXIMUM_TEXTURECUBEMAP_LAYERED_WIDTH | MAXIMUM_SURFACECUBEMAP_WIDTH
+            | MAXIMUM_SURFACECUBEMAP_LAYERED_WIDTH => limits::MAX_CUBEMAP[0],
+            MAXIMUM_TEXTURECUBEMAP_LAYERED_LAYERS | MAXIMUM_SURFACECUBEMAP_LAYERED_LAYERS => limits::MAX_CUBEMAP[2],
+            MAXIMUM_TEXTURE1D_MIPMAPPED_WIDTH | MAXIMUM_TEXTURE2D_MIPMAPPED_WIDTH | MAXIMUM_TEXTURE2D_MIPMAPPED_HEIGHT
+            | MAXIMUM_TEXTURE2D_GATHER_WIDTH | MAXIMUM_TEXTURE2D_GATHER_HEIGHT => limits::MAX_MIPMAP_SIDE,
             MAXIMUM_TEXTURE1D_LINEAR_WIDTH => limits::MAX_LINEAR_TEXTURE,
         };
         Ok(value as c_int)
@@ -138,4 +149,16 @@ pub(crate) fn cuDeviceGetProperties(sim: &mut Sim, properties: Out<CUdevprop>, d
         clockRate: get(A::CU_DEVICE_ATTRIBUTE_CLOCK_RATE)?,
         textureAlign: get(A::CU_DEVICE_ATTRIBUTE_TEXTURE_ALIGNMENT)?,
     })
+}
+
+pub(crate) fn cuDeviceGetTexture1DLinearMaxWidth(
+    sim: &mut Sim,
+    width: Out<usize>,
+    format: CUarray_format,
+    channels: c_uint,
+    device: CUdevice,
+) -> Status {
+    sim.device(device)?;
+    Layout::dense(format, channels, [1, 0, 0])?;
+    width.set(limits::MAX_LINEAR_TEXTURE as usize)
 }

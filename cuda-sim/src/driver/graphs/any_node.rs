@@ -16,7 +16,7 @@ use crate::driver::state::Sim;
 ///
 /// # Safety
 /// `P` is a C structure that a field of the union begins with.
-unsafe fn part<P>(parameters: &mut CUgraphNodeParams) -> &mut P {
+pub(crate) unsafe fn part<P>(parameters: &mut CUgraphNodeParams) -> &mut P {
     // SAFETY: the caller's promise, and any bytes make such a structure.
     unsafe { &mut *ptr::from_mut(&mut parameters.__bindgen_anon_1).cast() }
 }

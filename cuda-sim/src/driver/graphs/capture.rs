@@ -101,7 +101,9 @@ pub(crate) fn cuStreamUpdateCaptureDependencies_v2(
     ensure(flags <= REPLACE, INVALID_VALUE)?;
     let mut member = sim.streams[&stream].capture.clone().ok_or(ILLEGAL_STATE)?;
     if flags == REPLACE {
-        member.frontier.clear();
+        // What is let go here need not be joined.
+        let dropped = std::mem::take(&mut member.frontier);
+        sim.captures.at(member.capture).captured.retain(|node| !dropped.contains(node));
     }
     // SAFETY: the caller states the count.
     for node in unsafe { members(&sim.graphs[&sim.captures[&member.capture].graph].nodes, &nodes, count)? } {

@@ -48,6 +48,7 @@ pub(crate) fn cuGraphConditionalHandleCreate(
     value: c_uint,
     flags: c_uint,
 ) -> Status {
+    ensure(!context.is_null(), INVALID_CONTEXT)?;
     let (graph, context) = (sim.graph(graph)?, sim.context(context)?);
     ensure(flags <= CU_GRAPH_COND_ASSIGN_DEFAULT, INVALID_VALUE)?;
     let properties = properties_on(sim.contexts[&context].device);

@@ -24,10 +24,12 @@ impl From<CUresult> for Refusal {
     }
 }
 
-/// Whether a node can run without the host, as those of a device launch and of a conditional node's body must.
-fn needs_no_host(action: &Action) -> bool {
-    action.is_device_work()
-        || matches!(action, Action::Work(Work::Nothing) | Action::Child(_) | Action::Conditional { .. })
+fn suits_device_launch(action: &Action) -> bool {
+    action.is_device_work() || matches!(action, Action::Child(_) | Action::Conditional { .. })
+}
+
+fn suits_conditional_body(action: &Action) -> bool {
+    suits_device_launch(action) || matches!(action, Action::Work(Work::Nothing))
 }
 
 impl Sim {
@@ -64,17 +66,10 @@ impl Sim {
         if is_taken { self.check_copyable(graph) } else { Ok(()) }
     }
 
-    fn check_needs_no_host(&self, graph: Handle) -> Result<(), Refusal> {
-        self.nodes_within(graph).find(|(_, node)| !needs_no_host(&node.action)).map_or(
-            Ok(()),
-            |(&node, _)| {
-                Err(Refusal(
-                    INVALID_VALUE,
-                    R::CUDA_GRAPH_INSTANTIATE_NODE_OPERATION_NOT_SUPPORTED,
-                    Some(node),
-                ))
-            },
-        )
+    fn check_nodes(&self, graph: Handle, suits: fn(&Action) -> bool) -> Result<(), Refusal> {
+        self.nodes_within(graph).find(|(_, node)| !suits(&node.action)).map_or(Ok(()), |(&node, _)| {
+            Err(Refusal(INVALID_VALUE, R::CUDA_GRAPH_INSTANTIATE_NODE_OPERATION_NOT_SUPPORTED, Some(node)))
+        })
     }
 
     fn plan(&self, graph: Handle) -> Result<Plan, Refusal> {
@@ -84,7 +79,7 @@ impl Sim {
         }
         for node in nodes.values() {
             if let Action::Conditional { bodies, .. } = &node.action {
-                bodies.iter().try_for_each(|&body| self.check_needs_no_host(body))?;
+                bodies.iter().try_for_each(|&body| self.check_nodes(body, suits_conditional_body))?;
             }
         }
         let order = order(nodes)
@@ -100,9 +95,10 @@ impl Sim {
             INVALID_VALUE,
         )?;
         let root = self.graph(graph)?;
+        ensure(self.graphs[&root].parent.is_none(), NOT_SUPPORTED)?;
         self.check_sole_instance(root, None)?;
         if flags & DEVICE_LAUNCH != 0 {
-            self.check_needs_no_host(root)?;
+            self.check_nodes(root, suits_device_launch)?;
             ensure(self.nodes_within(root).any(|(_, node)| node.action.is_device_work()), INVALID_VALUE)?;
         }
         let mut plans = BTreeMap::new();

@@ -73,6 +73,10 @@ impl Sim {
     /// The action of a node of `parent` that runs a copy of `child`, or `child` itself if it `moves`.
     pub fn child_action(&mut self, parent: Handle, child: CUgraph, moves: bool) -> Status<Action> {
         let child = self.graph(child)?;
+        if self.lineage(parent).any(|graph| graph == child) {
+            self.misuse("a graph cannot be its own child; a GPU crashes");
+            return Err(INVALID_VALUE);
+        }
         if self.nodes_within(child).count() > MAX_CHILD_NODES {
             return Err(self.not_modelled(format_args!("a child graph of more than {MAX_CHILD_NODES} nodes")));
         }
@@ -83,9 +87,7 @@ impl Sim {
             return Ok(Action::Child(self.copy_graph(child, Some(parent))));
         }
         self.check_not_captured(child)?;
-        let is_free =
-            self.graphs[&child].parent.is_none() && self.lineage(parent).all(|graph| graph != child);
-        ensure(is_free, INVALID_VALUE)?;
+        ensure(self.graphs[&child].parent.is_none(), INVALID_VALUE)?;
         let graph = self.graphs.at(child);
         (graph.parent, graph.tracked) = (Some(parent), None);
         Ok(Action::Child(child))

@@ -68,7 +68,8 @@ impl Sim {
 
     pub fn kernel_parameters(&self, node: CUgraphNode) -> Status<CUDA_KERNEL_NODE_PARAMS> {
         let Action::Work(Work::Kernel(run)) = &self.node(node)?.action else { return Err(INVALID_VALUE) };
-        Ok(run.describe())
+        let ctx = self.modules.get(&run.module).map_or(std::ptr::null_mut(), |module| module.context.raw());
+        Ok(CUDA_KERNEL_NODE_PARAMS { ctx, ..run.describe() })
     }
 
     fn set_options(&mut self, node: CUgraphNode, options: Options) -> Status {
@@ -117,13 +118,6 @@ pub(crate) fn cuGraphExecKernelNodeSetParams_v2(
     sim.instantiated(executable, node)?.replace(action)
 }
 
-fn check_hint(sim: &Sim, attribute: A) -> Status {
-    if attribute == A::CU_LAUNCH_ATTRIBUTE_DEVICE_UPDATABLE_KERNEL_NODE {
-        return Err(sim.not_modelled("kernel nodes that the device can update"));
-    }
-    ensure(HINTS.contains(&attribute), INVALID_VALUE)
-}
-
 pub(crate) fn cuGraphKernelNodeGetAttribute(
     sim: &mut Sim,
     node: CUgraphNode,
@@ -142,7 +136,12 @@ pub(crate) fn cuGraphKernelNodeGetAttribute(
         A::CU_LAUNCH_ATTRIBUTE_MEM_SYNC_DOMAIN_MAP => {
             found.memSyncDomainMap = CUlaunchMemSyncDomainMap { default_: 0, remote: 1 };
         }
-        _ => check_hint(sim, attribute)?,
+        A::CU_LAUNCH_ATTRIBUTE_CLUSTER_SCHEDULING_POLICY_PREFERENCE => {
+            found.clusterSchedulingPolicyPreference =
+                CUclusterSchedulingPolicy::CU_CLUSTER_SCHEDULING_POLICY_SPREAD;
+        }
+        A::CU_LAUNCH_ATTRIBUTE_DEVICE_UPDATABLE_KERNEL_NODE => {}
+        _ => ensure(HINTS.contains(&attribute), INVALID_VALUE)?,
     }
     value.set(node.hints.get(&attribute.0).map_or(found, |hint| hint.0))
 }
@@ -161,9 +160,18 @@ pub(crate) fn cuGraphKernelNodeSetAttribute(
         A::CU_LAUNCH_ATTRIBUTE_CLUSTER_DIMENSION => options.cluster = given()?.cluster,
         A::CU_LAUNCH_ATTRIBUTE_COOPERATIVE => options.cooperative = given()?.cooperative,
         A::CU_LAUNCH_ATTRIBUTE_PRIORITY => options.priority = given()?.priority,
+        A::CU_LAUNCH_ATTRIBUTE_DEVICE_UPDATABLE_KERNEL_NODE => {
+            // SAFETY: the attribute says which field of the union is set.
+            let is_wanted = unsafe { value.deviceUpdatableKernelNode.deviceUpdatable } != 0;
+            return if is_wanted {
+                Err(sim.not_modelled("kernel nodes that the device can update"))
+            } else {
+                Ok(())
+            };
+        }
         _ => {
-            check_hint(sim, attribute)?;
-            sim.node_mut(node)?.hints.insert(attribute.0, Hint(*value));
+            ensure(HINTS.contains(&attribute), INVALID_VALUE)?;
+            sim.node_mut(node)?.hints.insert(attribute.0, Hint::checked(attribute, value)?);
             return Ok(());
         }
     }

@@ -1,14 +1,18 @@
 //! Launches an executable graph: queues its nodes one after another, the oldest that can run first.
 
+use std::sync::Mutex;
+
 use super::executable::AUTO_FREE_ON_LAUNCH;
 use crate::driver::objects::branch::{Branch, Condition};
 use crate::driver::objects::event::Record;
 use crate::driver::objects::graph::{Action, Executable, Node};
 use crate::driver::objects::transfer::Extent;
+use crate::driver::objects::user_object::run_due_destructors;
 use crate::driver::objects::work::{HostFunction, Work};
 use crate::driver::prelude::*;
 use crate::driver::state::Sim;
 use crate::driver::streams::event::{cuEventRecord, cuStreamWaitEvent};
+use crate::process::lock;
 
 impl Executable {
     /// What one of its plans does, in order, with no reference left to another.
@@ -35,7 +39,11 @@ impl Executable {
         let references = self.plans.values().flat_map(|plan| plan.user_objects.values());
         let objects: Vec<_> = references.map(|(_, object)| object.clone()).collect();
         (!objects.is_empty()).then(|| {
-            let call = Arc::new(move |_| _ = objects.len());
+            let objects = Mutex::new(objects);
+            let call = Arc::new(move |_| {
+                lock(&objects).clear();
+                run_due_destructors();
+            });
             Work::Host(HostFunction { call, runs_after_fault: true, given: (None, 0) })
         })
     }

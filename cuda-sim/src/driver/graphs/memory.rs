@@ -119,9 +119,8 @@ impl Sim {
         parameters: &mut CUDA_MEM_ALLOC_NODE_PARAMS,
     ) -> Status<Action> {
         let (context, properties) = (self.current()?, parameters.poolProps);
-        ensure(settings().pools, NOT_SUPPORTED)?;
-        let is_plain = properties.allocType == CUmemAllocationType::CU_MEM_ALLOCATION_TYPE_PINNED
-            && properties.handleTypes.0 == 0;
+        ensure(settings().pools && properties.handleTypes.0 == 0, NOT_SUPPORTED)?;
+        let is_plain = properties.allocType == CUmemAllocationType::CU_MEM_ALLOCATION_TYPE_PINNED;
         ensure(is_plain && parameters.bytesize > 0, INVALID_VALUE)?;
         // SAFETY: the caller of the C function states the count.
         let description = |index| unsafe { Array::convert(parameters.accessDescs)?.get(index) };

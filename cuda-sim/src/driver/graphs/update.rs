@@ -147,6 +147,6 @@ pub(crate) fn cuGraphExecChildGraphNodeSetParams(
     let child = sim.graph(child)?;
     let Action::Child(plan) = sim.instantiated(executable, node)?.action else { return Err(INVALID_VALUE) };
     sim.check_copyable(child)?;
-    let pairs = sim.pair(sim.executable(executable)?, plan, child).map_err(|_| INVALID_VALUE)?;
+    let pairs = sim.pair(sim.executable(executable)?, plan, child).map_err(|_| GRAPH_EXEC_UPDATE_FAILURE)?;
     sim.update(Handle::of(executable), &pairs)
 }

@@ -48,8 +48,8 @@ pub(crate) fn cuUserObjectCreate(
     count: c_uint,
     flags: c_uint,
 ) -> Status {
-    let (destroy, count) = (destroy.ok_or(INVALID_VALUE)?, checked_count(count)?);
-    ensure(flags == NO_DESTRUCTOR_SYNC, INVALID_VALUE)?;
+    let destroy = destroy.ok_or(INVALID_VALUE)?;
+    ensure(count > 0 && flags == NO_DESTRUCTOR_SYNC, INVALID_VALUE)?;
     let (handle, object) = (sim.new_handle(), Arc::new(Destructor((destroy, data.address()))));
     let objects = &mut sim.user_objects;
     // Now and then, forget those that have ended.
@@ -57,7 +57,7 @@ pub(crate) fn cuUserObjectCreate(
         objects.all.retain(|_, object| object.strong_count() > 0);
     }
     objects.all.insert(handle, Arc::downgrade(&object));
-    add(&mut objects.of_program, (handle, object), count);
+    add(&mut objects.of_program, (handle, object), count.into());
     out.set(handle.raw())
 }
 
@@ -96,4 +96,5 @@ pub(crate) fn cuGraphReleaseUserObject(
 ) -> Status {
     let (graph, (object, _), count) = (sim.graph(graph)?, sim.user_object(object)?, checked_count(count)?);
     subtract(&mut sim.graphs.at(graph).user_objects, object, count)
+        .inspect_err(|_| sim.misuse("the graph does not hold so many references to the user object"))
 }

@@ -54,7 +54,17 @@ impl Sim {
         let sync_memops = kind.is_managed();
         self.allocations.insert(
             address,
-            Allocation { kind, id, device, context, storage, freed: false, sync_memops, tracked },
+            Allocation {
+                kind,
+                id,
+                device,
+                context,
+                storage,
+                freed: false,
+                sync_memops,
+                placement: Default::default(),
+                tracked,
+            },
         );
     }
 

@@ -41,10 +41,11 @@ impl Sim {
         let (address, span, End { pitch, rows, corner, .. }) = (end.start.address(), extent.span(end)?, end);
         let reach = corner.checked_add(span).ok_or(INVALID_VALUE)?;
         if let Some(array) = end.array {
-            let storage = self.arrays[&array].storage.clone();
+            // Another thread may have destroyed it during a wait.
+            let array = self.arrays.get(&array).ok_or(INVALID_HANDLE)?;
             return Ok(Place {
-                storage,
-                offset: corner,
+                storage: array.storage.clone(),
+                offset: array.offset + corner,
                 span,
                 pitch,
                 rows,
@@ -157,6 +158,40 @@ impl Sim {
         }
     }
 
+    /// Copies between the memory of two contexts, whatever access they have to each other.
+    fn copy_between(
+        &mut self,
+        contexts: [CUcontext; 2],
+        (to, from, extent): (End, End, Extent),
+        stream: Option<CUstream>,
+    ) -> Status {
+        let contexts = [self.context(contexts[0])?, self.context(contexts[1])?];
+        if let Some(stream) = stream {
+            self.stream_outside_capture(stream)?;
+            return self.copy_by_any_route(to, from, extent, Some(stream));
+        }
+        // This copy is ordered with all work of both contexts, before it and after it.
+        contexts.into_iter().for_each(|context| self.finish_context(context));
+        self.copy_by_any_route(to, from, extent, None)?;
+        let stream = self.stream(null_mut())?;
+        self.finish_stream(stream);
+        self.healthy()
+    }
+
+    fn copy_3d_between(&mut self, peer: &CUDA_MEMCPY3D_PEER, stream: Option<CUstream>) -> Status {
+        macro_rules! without_contexts {
+            ($($field:ident)*) => { CUDA_MEMCPY3D { $($field: peer.$field,)* ..Default::default() } };
+        }
+        let copy = without_contexts! {
+            srcMemoryType srcHost srcDevice srcArray srcPitch srcHeight srcXInBytes srcY srcZ
+            dstMemoryType dstHost dstDevice dstArray dstPitch dstHeight dstXInBytes dstY dstZ WidthInBytes Height Depth
+        };
+        match self.described(&copy)? {
+            Some(ends) => self.copy_between([peer.dstContext, peer.srcContext], ends, stream),
+            None => self.copy_3d(&copy, stream),
+        }
+    }
+
     fn copy_2d(&mut self, copy: &CUDA_MEMCPY2D, stream: Option<CUstream>) -> Status {
         macro_rules! with_one_slice {
             ($($field:ident)*) => { CUDA_MEMCPY3D { $($field: copy.$field,)* Depth: 1, ..Default::default() } };
@@ -215,14 +250,7 @@ pub(crate) fn cuMemcpyPeer(
     from_context: CUcontext,
     len: usize,
 ) -> Status {
-    // This copy is ordered with all work of both contexts, before it and after it.
-    for context in [sim.context(to_context)?, sim.context(from_context)?] {
-        sim.finish_context(context);
-    }
-    sim.copy_by_any_route(End::device(to), End::device(from), Extent::row(len), None)?;
-    let stream = sim.stream(null_mut())?;
-    sim.finish_stream(stream);
-    sim.healthy()
+    sim.copy_between([to_context, from_context], (End::device(to), End::device(from), Extent::row(len)), None)
 }
 
 pub(crate) fn cuMemcpyPeerAsync(
@@ -234,8 +262,14 @@ pub(crate) fn cuMemcpyPeerAsync(
     len: usize,
     stream: CUstream,
 ) -> Status {
-    sim.context(to_context)?;
-    sim.context(from_context)?;
-    sim.stream_outside_capture(stream)?;
-    sim.copy_by_any_route(End::device(to), End::device(from), Extent::row(len), Some(stream))
+    let ends = (End::device(to), End::device(from), Extent::row(len));
+    sim.copy_between([to_context, from_context], ends, Some(stream))
+}
+
+pub(crate) fn cuMemcpy3DPeer(sim: &mut Sim, copy: &CUDA_MEMCPY3D_PEER) -> Status {
+    sim.copy_3d_between(copy, None)
+}
+
+pub(crate) fn cuMemcpy3DPeerAsync(sim: &mut Sim, copy: &CUDA_MEMCPY3D_PEER, stream: CUstream) -> Status {
+    sim.copy_3d_between(copy, Some(stream))
 }

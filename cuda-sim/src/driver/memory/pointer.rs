@@ -1,9 +1,8 @@
-//! What the driver tells about an address, and the hints for managed memory, which are checked and change nothing.
+//! What the driver tells about an address.
 
 use crate::driver::objects::allocation::{Allocation, Kind, READ_ONLY};
-use crate::driver::objects::work::Work;
 use crate::driver::prelude::*;
-use crate::driver::state::{Sim, State};
+use crate::driver::state::Sim;
 
 enum Value {
     Word(u32),
@@ -153,111 +152,7 @@ pub(crate) fn cuMemGetAddressRange_v2(
     len.set(found.1.len())
 }
 
-impl State {
-    fn check_managed(&self, address: CUdeviceptr, len: usize) -> Status {
-        ensure(len > 0 && self.range(address, len)?.0.kind.is_managed(), INVALID_VALUE)
-    }
-
-    /// Checks an ordinal that may also be `CU_DEVICE_CPU`.
-    fn check_processor(&self, device: CUdevice) -> Status {
-        if device == -1 {
-            return Ok(());
-        }
-        self.device(device)?;
-        ensure(settings().concurrent_managed_access, INVALID_DEVICE)
-    }
-}
-
-/// The ordinal of a location, with -1 for the host.
-fn processor(location: CUmemLocation) -> Status<CUdevice> {
-    match location.type_ {
-        CUmemLocationType::CU_MEM_LOCATION_TYPE_DEVICE if location_id(&location) < 0 => Err(INVALID_DEVICE),
-        CUmemLocationType::CU_MEM_LOCATION_TYPE_DEVICE => Ok(location_id(&location)),
-        CUmemLocationType::CU_MEM_LOCATION_TYPE_HOST
-        | CUmemLocationType::CU_MEM_LOCATION_TYPE_HOST_NUMA
-        | CUmemLocationType::CU_MEM_LOCATION_TYPE_HOST_NUMA_CURRENT => Ok(-1),
-        _ => Err(INVALID_VALUE),
-    }
-}
-
 pub(crate) fn location_id(location: &CUmemLocation) -> c_int {
     // SAFETY: every field of the union is plain data.
     unsafe { location.__bindgen_anon_1.id }
-}
-
-pub(crate) fn cuMemPrefetchAsync_v1(
-    sim: &mut Sim,
-    address: CUdeviceptr,
-    len: usize,
-    device: CUdevice,
-    stream: CUstream,
-) -> Status {
-    let stream = sim.stream_for_work(stream)?;
-    sim.refuse_if_capturing(stream)?;
-    sim.check_managed(address, len)?;
-    sim.check_processor(device)?;
-    // The stream's device needs it too.
-    ensure(settings().concurrent_managed_access, INVALID_DEVICE)?;
-    sim.submit(stream, Work::Nothing)
-}
-
-pub(crate) fn cuMemPrefetchAsync_v2(
-    sim: &mut Sim,
-    address: CUdeviceptr,
-    len: usize,
-    location: CUmemLocation,
-    flags: c_uint,
-    stream: CUstream,
-) -> Status {
-    ensure(flags == 0, INVALID_VALUE)?;
-    cuMemPrefetchAsync_v1(sim, address, len, processor(location)?, stream)
-}
-
-/// The first two kinds of advice are about reading, and name no processor.
-fn names_a_processor(advice: CUmem_advise) -> bool {
-    advice.0 > CUmem_advise::CU_MEM_ADVISE_UNSET_READ_MOSTLY.0
-        && advice != CUmem_advise::CU_MEM_ADVISE_UNSET_PREFERRED_LOCATION
-}
-
-pub(crate) fn cuMemAdvise_v1(
-    sim: &mut Sim,
-    address: CUdeviceptr,
-    len: usize,
-    advice: CUmem_advise,
-    device: CUdevice,
-) -> Status {
-    sim.current()?;
-    sim.refuse_during_capture()?;
-    ensure((1..=CUmem_advise::CU_MEM_ADVISE_UNSET_ACCESSED_BY.0).contains(&advice.0), INVALID_VALUE)?;
-    sim.check_managed(address, len)?;
-    if names_a_processor(advice) { sim.check_processor(device) } else { Ok(()) }
-}
-
-pub(crate) fn cuMemAdvise_v2(
-    sim: &mut Sim,
-    address: CUdeviceptr,
-    len: usize,
-    advice: CUmem_advise,
-    location: CUmemLocation,
-) -> Status {
-    ensure(location.type_ != CUmemLocationType::CU_MEM_LOCATION_TYPE_INVALID, INVALID_VALUE)?;
-    let device = if names_a_processor(advice) { processor(location)? } else { -1 };
-    sim.check_processor(device).map_err(|_| INVALID_VALUE)?;
-    cuMemAdvise_v1(sim, address, len, advice, device)
-}
-
-pub(crate) fn cuStreamAttachMemAsync(
-    sim: &mut Sim,
-    stream: CUstream,
-    address: CUdeviceptr,
-    len: usize,
-    flags: c_uint,
-) -> Status {
-    let stream = sim.stream_for_work(stream)?;
-    sim.refuse_if_capturing(stream)?;
-    ensure(flags != CUmemAttach_flags::CU_MEM_ATTACH_SINGLE.0 || !sim.is_legacy(stream), INVALID_VALUE)?;
-    let memory = sim.allocation_at(address)?;
-    let whole = len == 0 || len == memory.len();
-    ensure(memory.kind.is_managed() && whole && matches!(flags, 1 | 2 | 4), INVALID_VALUE)?;
-    sim.submit(stream, Work::Nothing)
 }

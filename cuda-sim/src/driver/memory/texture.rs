@@ -13,15 +13,20 @@ use crate::driver::state::Sim;
 
 impl Sim {
     /// Checks the memory that `resource` describes.
-    fn source(&self, resource: &CUDA_RESOURCE_DESC, context: Handle) -> Status<(Source, Layout)> {
+    pub fn source(&self, resource: &CUDA_RESOURCE_DESC, context: Handle) -> Status<(Source, Layout)> {
         ensure(resource.flags == 0, INVALID_VALUE)?;
         // SAFETY: the union's fields are plain numbers and handles, and the type says which one is set.
         let (array, row, rows) =
             unsafe { (&resource.res.array, &resource.res.linear, &resource.res.pitch2D) };
         let (address, layout) = match resource.resType {
-            CUresourcetype::CU_RESOURCE_TYPE_ARRAY => {
+            // The two have the same field.
+            kind @ (CUresourcetype::CU_RESOURCE_TYPE_ARRAY
+            | CUresourcetype::CU_RESOURCE_TYPE_MIPMAPPED_ARRAY) => {
                 ensure(!array.hArray.is_null(), INVALID_VALUE)?;
-                let found = self.array(array.hArray)?;
+                let found = match kind {
+                    CUresourcetype::CU_RESOURCE_TYPE_ARRAY => self.array(array.hArray)?,
+                    _ => self.mipmap(array.hArray.cast())?.0,
+                };
                 ensure(found.context == context, PEER_ACCESS_NOT_ENABLED)?;
                 return Ok((Source::Array(Handle::of(array.hArray)), found.layout));
             }
@@ -41,7 +46,6 @@ impl Sim {
                 ensure(is_good, INVALID_VALUE)?;
                 (rows.devPtr, Layout { pitch, ..dense })
             }
-            CUresourcetype::CU_RESOURCE_TYPE_MIPMAPPED_ARRAY => return Err(self.not_modelled("mipmaps")),
             _ => return Err(INVALID_VALUE),
         };
         ensure(address.is_multiple_of(TEXTURE_ALIGNMENT.into()), INVALID_VALUE)?;
@@ -57,13 +61,11 @@ impl Sim {
         self.refuse_during_capture()?;
         let (memory, layout) = self.source(resource, context)?;
         let kind = match (&sampling, memory) {
-            (Some(sampling), _) => match sampling.check(layout.channel) {
-                Err(NOT_SUPPORTED) => return Err(self.not_modelled("sRGB and cubemaps")),
+            (Some(sampling), _) => match sampling.check(layout) {
+                Err(NOT_SUPPORTED) => return Err(self.not_modelled("sRGB textures and seamless cubemaps")),
                 checked => checked.map(|()| ResourceKind::Texture)?,
             },
-            (None, Source::Array(array)) if self.arrays[&array].description.Flags != 0 => {
-                ResourceKind::Surface
-            }
+            (None, Source::Array(array)) if self.arrays[&array].can_be_surface() => ResourceKind::Surface,
             (None, _) => return Err(INVALID_VALUE),
         };
         let (handle, _tracked) = (self.new_handle(), self.track(kind, self.contexts[&context].device));
@@ -74,7 +76,7 @@ impl Sim {
     }
 
     /// Finds an object of the current context. On a GPU its number means something else in every other.
-    fn texture(&self, object: u64, is_surface: bool) -> Status<&Texture> {
+    pub fn texture(&self, object: u64, is_surface: bool) -> Status<&Texture> {
         let context = self.current()?;
         let found = self.textures.get(&Handle::of(object as *mut c_void));
         found.filter(|found| found.context == context && found.sampling.is_none() == is_surface).ok_or_else(

@@ -2,6 +2,7 @@
 
 use CUstreamBatchMemOpType as T;
 
+use crate::driver::objects::allocation::Kind;
 use crate::driver::objects::graph::{Action, Given, Node};
 use crate::driver::objects::transfer::Extent;
 use crate::driver::objects::value_wait::ValueWait;
@@ -9,7 +10,7 @@ use crate::driver::objects::work::Work;
 use crate::driver::prelude::*;
 use crate::driver::state::Sim;
 
-const MAX_OPERATIONS: c_uint = 256;
+const MAX_OPERATIONS: c_uint = 255;
 
 impl Sim {
     fn value_work(&self, operation: &CUstreamBatchMemOpParams) -> Status<Work> {
@@ -37,6 +38,7 @@ impl Sim {
         // SAFETY: a memset takes only memory that the driver knows.
         let start = unsafe { Pointer::convert(address)? };
         let fill = self.checked_fill(start, 0, &value.to_le_bytes()[..bytes], Extent::row(1))?;
+        ensure(!fill.place.kind.is_some_and(Kind::is_managed), INVALID_VALUE)?;
         if matches!(kind, T::CU_STREAM_MEM_OP_WRITE_VALUE_32 | T::CU_STREAM_MEM_OP_WRITE_VALUE_64) {
             return ensure(flags <= 1, INVALID_VALUE).map(|()| Work::Fill(fill));
         }
@@ -47,7 +49,7 @@ impl Sim {
 
     pub fn values_action(&self, batch: &CUDA_BATCH_MEM_OP_NODE_PARAMS) -> Status<Action> {
         let context = self.context(batch.ctx)?;
-        ensure((1..=MAX_OPERATIONS).contains(&batch.count) && batch.flags == 0, INVALID_VALUE)?;
+        ensure(batch.count <= MAX_OPERATIONS && batch.flags == 0, INVALID_VALUE)?;
         // SAFETY: the caller of the C function states the count.
         let operation = |index| unsafe { Array::convert(batch.paramArray)?.get(index).map(Given) };
         let given = (0..batch.count as usize).map(operation).collect::<Status<Arc<[_]>>>()?;

@@ -168,6 +168,7 @@ pub(crate) fn cuMemMap(
         storage,
         freed: false,
         sync_memops: false,
+        placement: Default::default(),
         tracked: None,
     };
     sim.allocations.insert(address, mapping);

@@ -1,5 +1,6 @@
 //! An allocation, and the kinds of memory.
 
+use super::placement::Placement;
 use super::virtual_memory::Mapping;
 use crate::driver::backing::address_space::ALIGNMENT;
 use crate::driver::backing::storage::Storage;
@@ -17,6 +18,7 @@ pub(crate) struct Allocation {
     pub freed: bool,
     /// `CU_POINTER_ATTRIBUTE_SYNC_MEMOPS`, which is only remembered.
     pub sync_memops: bool,
+    pub placement: Placement,
     pub tracked: Option<Tracked>,
 }
 

@@ -12,7 +12,25 @@ pub(crate) struct CudaArray {
     pub description: CUDA_ARRAY3D_DESCRIPTOR,
     pub layout: Layout,
     pub storage: Arc<Storage>,
-    pub _tracked: Tracked,
+    /// Where it begins in the storage.
+    pub offset: usize,
+    pub role: Role,
+    /// A level has none, as it ends with its mipmap.
+    pub _tracked: Option<Tracked>,
+}
+
+impl CudaArray {
+    pub fn can_be_surface(&self) -> bool {
+        self.description.Flags & CUDA_ARRAY3D_SURFACE_LDST != 0 && !matches!(self.role, Role::Mipmap(_))
+    }
+}
+
+#[derive(PartialEq)]
+pub(crate) enum Role {
+    Plain,
+    /// A mipmapped array, with the arrays that are its levels.
+    Mipmap(Vec<Handle>),
+    Level,
 }
 
 /// How the elements of an array or a texture lie in their storage.
@@ -21,9 +39,12 @@ pub(crate) struct Layout {
     pub channel: Channel,
     pub channels: usize,
     pub dimensions: usize,
-    /// In elements, and 1 beyond the dimensions.
+    /// In elements, and 1 beyond the dimensions. Layers and a cubemap's faces lie along z.
     pub extent: [usize; 3],
     pub pitch: usize,
+    pub is_layered: bool,
+    pub is_cube: bool,
+    pub levels: usize,
 }
 
 impl Layout {
@@ -52,6 +73,9 @@ impl Layout {
             dimensions,
             extent,
             pitch: extent[0].saturating_mul(channel.bytes() * channels),
+            is_layered: false,
+            is_cube: false,
+            levels: 1,
         })
     }
 
@@ -66,16 +90,26 @@ impl Layout {
 
     /// The bytes from the first element to just past the last. The layout must fit some limit.
     pub fn span(self) -> usize {
-        let [width, height, depth] = self.extent;
-        (height * depth - 1) * self.pitch + width * self.element_bytes()
+        let (offset, Self { extent: [width, height, depth], pitch, .. }) = self.level(self.levels - 1);
+        offset + (height * depth - 1) * pitch + width * self.element_bytes()
+    }
+
+    /// The offset and the layout of one level of a mipmap.
+    pub fn level(self, level: usize) -> (usize, Self) {
+        let Texels { host, extent, pitch, .. } = self.at(std::ptr::null_mut()).level(level);
+        (host.addr(), Self { extent, pitch, levels: 1, ..self })
     }
 
     /// The device memory that an array takes: rows of whole 64 bytes, in whole tiles of up to 128 rows or 16 slices.
     pub fn charge(self) -> usize {
         let tiled =
             |len: usize, least, most| len.next_multiple_of(len.next_power_of_two().clamp(least, most));
-        let rows = tiled(self.extent[1], 8, if self.dimensions == 3 { 8 } else { 128 });
-        self.pitch.next_multiple_of(64) * rows * tiled(self.extent[2], 1, 16)
+        let levels = (0..self.levels).map(|level| self.level(level).1);
+        let bytes = levels.map(|Self { extent: [_, height, depth], pitch, .. }| match self.dimensions {
+            3 => pitch.next_multiple_of(64) * tiled(height, 8, 8) * tiled(depth, 1, 16),
+            _ => pitch.next_multiple_of(64) * tiled(height, 8, 128) * depth,
+        });
+        bytes.sum()
     }
 
     pub fn at(self, host: *mut u8) -> Texels {
@@ -86,6 +120,9 @@ impl Layout {
             dimensions: self.dimensions,
             extent: self.extent,
             pitch: self.pitch,
+            is_layered: self.is_layered,
+            is_cube: self.is_cube,
+            levels: self.levels,
         }
     }
 }

@@ -23,6 +23,7 @@ pub(crate) mod jit;
 pub(crate) mod launch;
 pub(crate) mod limits;
 pub(crate) mod module;
+pub(crate) mod placement;
 pub(crate) mod pool;
 pub(crate) mod queue;
 pub(crate) mod routine;

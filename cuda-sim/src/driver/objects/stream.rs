@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 
 use super::capture::Member;
+use super::limits::MAX_ACCESS_POLICY_WINDOW;
 use super::queue::Queue;
 use crate::driver::prelude::*;
 
@@ -28,6 +29,21 @@ pub(crate) struct Hint(pub CUstreamAttrValue);
 
 // SAFETY: the pointers in the union are only handed back.
 unsafe impl Send for Hint {}
+
+impl Hint {
+    pub fn checked(attribute: CUstreamAttrID, value: &CUstreamAttrValue) -> Status<Self> {
+        if attribute == CUlaunchAttributeID::CU_LAUNCH_ATTRIBUTE_ACCESS_POLICY_WINDOW {
+            // SAFETY: the attribute says which field of the union is set.
+            let CUaccessPolicyWindow { num_bytes, hitRatio, missProp, .. } =
+                unsafe { value.accessPolicyWindow };
+            let is_good = num_bytes <= MAX_ACCESS_POLICY_WINDOW as usize
+                && (0.0..=1.0).contains(&hitRatio)
+                && missProp != CUaccessProperty::CU_ACCESS_PROPERTY_PERSISTING;
+            ensure(is_good, INVALID_VALUE)?;
+        }
+        Ok(Self(*value))
+    }
+}
 
 impl Stream {
     pub fn new(context: Handle) -> Self {

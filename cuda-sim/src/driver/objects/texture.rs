@@ -36,18 +36,24 @@ pub(crate) struct Sampling {
 }
 
 impl Sampling {
-    pub fn check(&self, channel: Channel) -> Status {
+    pub fn check(&self, Layout { channel, levels, is_cube, .. }: Layout) -> Status {
         const FLAGS: c_uint =
             CU_TRSF_READ_AS_INTEGER | CU_TRSF_NORMALIZED_COORDINATES | CU_TRSF_DISABLE_TRILINEAR_OPTIMIZATION;
-        let CUDA_TEXTURE_DESC { addressMode, filterMode, flags, .. } = self.description;
-        ensure(addressMode.iter().all(|mode| mode.0 <= 3) && filterMode.0 <= 1, INVALID_VALUE)?;
-        ensure(flags & (CU_TRSF_SRGB | CU_TRSF_SEAMLESS_CUBEMAP) == 0, NOT_SUPPORTED)?;
-        ensure(flags & !FLAGS == 0, INVALID_VALUE)?;
+        let CUDA_TEXTURE_DESC { addressMode, filterMode, mipmapFilterMode, flags, .. } = self.description;
+        ensure(
+            addressMode.iter().all(|mode| mode.0 <= 3) && filterMode.0.max(mipmapFilterMode.0) <= 1,
+            INVALID_VALUE,
+        )?;
+        ensure(
+            flags & CU_TRSF_SRGB == 0 && !(is_cube && flags & CU_TRSF_SEAMLESS_CUBEMAP != 0),
+            NOT_SUPPORTED,
+        )?;
+        ensure(flags & !(FLAGS | CU_TRSF_SEAMLESS_CUBEMAP) == 0, INVALID_VALUE)?;
         let gives_floats = matches!(channel, Channel::F16 | Channel::F32) || self.normalizes(channel);
-        ensure(gives_floats || !self.is_linear(), INVALID_VALUE)
+        ensure(gives_floats || !(self.is_linear() || (levels > 1 && self.has_linear_levels())), INVALID_VALUE)
     }
 
-    fn normalizes(&self, channel: Channel) -> bool {
+    pub fn normalizes(&self, channel: Channel) -> bool {
         self.description.flags & CU_TRSF_READ_AS_INTEGER == 0
             && channel != Channel::F16
             && channel.bytes() < 4
@@ -55,6 +61,10 @@ impl Sampling {
 
     fn is_linear(&self) -> bool {
         !self.is_row && self.description.filterMode == CUfilter_mode::CU_TR_FILTER_MODE_LINEAR
+    }
+
+    fn has_linear_levels(&self) -> bool {
+        self.description.mipmapFilterMode == CUfilter_mode::CU_TR_FILTER_MODE_LINEAR
     }
 
     /// The interpreter's form.
@@ -75,6 +85,9 @@ impl Sampling {
             normalized_coordinates,
             normalized_values: self.normalizes(texels.channel),
             border: self.description.borderColor.map(f32::to_bits),
+            linear_levels: self.has_linear_levels(),
+            level_bias: self.description.mipmapLevelBias,
+            level_range: [self.description.minMipmapLevelClamp, self.description.maxMipmapLevelClamp],
         }
     }
 }

@@ -147,7 +147,10 @@ impl Transfer {
                     copy.[<$side MemoryType>] = if let Some(array) = $end.array {
                         copy.[<$side Array>] = array.raw();
                         CUmemorytype::CU_MEMORYTYPE_ARRAY
-                    } else if self.$end.is_host() {
+                    } else if !to.on_device && !from.on_device {
+                        copy.[<$side Device>] = $end.start.address();
+                        CUmemorytype::CU_MEMORYTYPE_UNIFIED
+                    } else if !$end.on_device {
                         copy.[<$side Host>] = $end.start.address() as *mut c_void;
                         CUmemorytype::CU_MEMORYTYPE_HOST
                     } else {

@@ -1,17 +1,14 @@
 //! A user object: a function of the program's that is called once nothing refers to the object.
 
+use std::cell::RefCell;
 use std::collections::BTreeMap;
-use std::sync::mpsc::{self, Sender};
-use std::sync::{LazyLock, Weak};
-use std::thread;
+use std::sync::Weak;
 
 use crate::driver::prelude::*;
-use crate::process::{self, IN_HOST_FUNCTION};
-use crate::report::say;
 
 type Call = (unsafe extern "system" fn(*mut c_void), u64);
 
-/// The function and its argument. Dropping this has the function called, soon afterwards and on another thread.
+/// The function and its argument. Dropping this makes the call due, and [`run_due_destructors`] makes it.
 pub(crate) struct Destructor(pub Call);
 
 /// The references that the program or one graph holds: how many to each object.
@@ -23,25 +20,25 @@ pub(crate) struct UserObjects {
     pub of_program: References,
 }
 
-/// Feeds the one thread that calls destructors.
-static DUE: LazyLock<Sender<Call>> = LazyLock::new(|| {
-    let (sender, calls) = mpsc::channel::<Call>();
-    let run = move || {
-        IN_HOST_FUNCTION.set(true);
-        for (function, data) in calls.into_iter().take_while(|_| process::usable().is_ok()) {
-            // SAFETY: the program asked for this call.
-            unsafe { function(data as *mut c_void) };
-        }
-    };
-    if let Err(error) = thread::Builder::new().name("cuda-sim user objects".into()).spawn(run) {
-        say(format_args!("cannot start a thread for the destructors of user objects: {error}"));
-    }
-    sender
-});
+thread_local! {
+    static DUE: RefCell<Vec<Call>> = const { RefCell::new(Vec::new()) };
+}
 
 impl Drop for Destructor {
     fn drop(&mut self) {
-        // Without the thread, the process is ending or has been told.
-        _ = DUE.send(self.0);
+        // The list is gone only while the thread ends. Then the function is called under the driver's lock.
+        if DUE.try_with(|due| due.borrow_mut().push(self.0)).is_err() {
+            call(self.0);
+        }
     }
+}
+
+fn call((function, data): Call) {
+    // SAFETY: the program asked for this call.
+    unsafe { function(data as *mut c_void) };
+}
+
+/// Calls the destructors of the objects whose last reference this thread has dropped. The lock must not be held.
+pub(crate) fn run_due_destructors() {
+    DUE.try_with(RefCell::take).into_iter().flatten().for_each(call);
 }

@@ -3,6 +3,7 @@
 use cuda_ptx::Texels;
 
 use super::tables::State;
+use crate::driver::objects::array::Role;
 use crate::driver::objects::texture::{Source, Texture};
 use crate::driver::prelude::*;
 use crate::probe::Observers;
@@ -13,7 +14,7 @@ impl State {
         let texture = self.textures.get(&Handle::of(object as *mut c_void))?;
         (texture.context == context).then_some(())?;
         let (storage, offset) = match texture.memory {
-            Source::Array(array) => (&self.arrays.get(&array)?.storage, 0),
+            Source::Array(array) => self.arrays.get(&array).map(|array| (&array.storage, array.offset))?,
             Source::Linear { address, id } => {
                 (self.overlapping(address, 1)?.1.id == id).then_some(())?;
                 self.reachable(context, address, texture.layout.span())?
@@ -26,7 +27,12 @@ impl State {
     /// Releases an array at once, if `handle` is one. `how` is as for [`note_end`](Self::note_end).
     pub fn remove_array(&mut self, handle: Handle, how: &'static str) {
         let Some(array) = self.arrays.remove(&handle) else { return };
-        self.devices[array.device].free_bytes += array.layout.charge();
+        if let Role::Mipmap(levels) = &array.role {
+            levels.iter().for_each(|&level| self.remove_array(level, how));
+        }
+        if array.role != Role::Level {
+            self.devices[array.device].free_bytes += array.layout.charge();
+        }
         if let Some(context) = self.contexts.get_mut(&array.context) {
             context.objects.remove(&handle);
         }

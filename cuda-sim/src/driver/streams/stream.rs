@@ -184,7 +184,7 @@ pub(crate) fn cuStreamSetAttribute(
         // SAFETY: the attribute says which field of the union is set.
         stream.priority = unsafe { value.priority }.clamp(GREATEST_PRIORITY, 0);
     } else {
-        stream.hints.insert(attribute.0, Hint(*value));
+        stream.hints.insert(attribute.0, Hint::checked(attribute, value)?);
     }
     Ok(())
 }
