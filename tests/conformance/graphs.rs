@@ -21,7 +21,7 @@ pub fn tests() -> Vec<Test> {
 }
 
 /// Asks for a list of at most eight nodes.
-fn listed(ask: impl FnOnce(*mut CUgraphNode, &mut usize)) -> Vec<CUgraphNode> {
+pub fn listed(ask: impl FnOnce(*mut CUgraphNode, &mut usize)) -> Vec<CUgraphNode> {
     let (mut nodes, mut count) = ([null_mut(); 8], 8);
     ask(nodes.as_mut_ptr(), &mut count);
     nodes[..count].to_vec()
@@ -91,12 +91,12 @@ fn a_capture_tells_its_last_nodes() {
 
 /// # Safety
 /// `counter` is a word.
-unsafe extern "system" fn count_up(counter: *mut c_void) {
+pub unsafe extern "system" fn count_up(counter: *mut c_void) {
     poke(counter, peek(counter) + 1);
 }
 
 /// Two threads of a kernel, whose arguments are `memory` and the word at `value`.
-fn two_threads(func: CUfunction, memory: CUdeviceptr, value: *mut c_void) -> CUDA_KERNEL_NODE_PARAMS {
+pub fn two_threads(func: CUfunction, memory: CUdeviceptr, value: *mut c_void) -> CUDA_KERNEL_NODE_PARAMS {
     let arguments = vec![Box::into_raw(Box::new(memory)).cast(), value].leak();
     CUDA_KERNEL_NODE_PARAMS {
         func,
@@ -111,7 +111,7 @@ fn two_threads(func: CUfunction, memory: CUdeviceptr, value: *mut c_void) -> CUD
     }
 }
 
-fn one_word(dst: CUdeviceptr, value: u32) -> CUDA_MEMSET_NODE_PARAMS {
+pub fn one_word(dst: CUdeviceptr, value: u32) -> CUDA_MEMSET_NODE_PARAMS {
     CUDA_MEMSET_NODE_PARAMS { dst, pitch: 0, value, elementSize: 4, width: 1, height: 1 }
 }
 
@@ -307,7 +307,15 @@ fn instantiation_checks_its_flags() {
         let executable = get!(|executable| cuGraphInstantiateWithFlags(executable, graph, flags));
         get!(|flags| cuGraphExecGetFlags(executable, flags))
     };
-    same!([1, 8].map(kept), [1, 0]);
-    returns!(INVALID_VALUE: cuGraphInstantiateWithFlags(&mut null_mut(), graph, 2));
+    same!([1, 4, 8].map(kept), [1, 4, 0]);
+    returns!(INVALID_VALUE:
+        cuGraphInstantiateWithFlags(&mut null_mut(), graph, 2),
+        cuGraphInstantiateWithFlags(&mut null_mut(), graph, 1 | 4),
+        cuGraphInstantiateWithFlags(&mut null_mut(), new_graph(), 4),
+    );
+    let empty = get!(|node| cuGraphAddEmptyNode(node, graph, null(), 0));
+    let mut for_device = CUDA_GRAPH_INSTANTIATE_PARAMS { flags: 4, ..Default::default() };
+    returns!(INVALID_VALUE: cuGraphInstantiateWithParams(&mut null_mut(), graph, &mut for_device));
+    same!((for_device.result_out.0, for_device.hErrNode_out), (3, empty));
     returns!(SUCCESS: cuGraphInstantiate_v2(&mut null_mut(), graph, null_mut(), null_mut(), 0), cuGraphDestroy(graph));
 }

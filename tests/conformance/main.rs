@@ -13,11 +13,14 @@ mod contexts;
 mod copies;
 mod devices;
 mod faults;
+mod graph_memory;
+mod graph_nodes;
 mod graphs;
 #[cfg(target_os = "linux")]
 mod ipc;
 mod launch_options;
 mod linker;
+mod managed;
 mod memory;
 mod modules;
 mod objects;
@@ -30,8 +33,10 @@ mod probe;
 mod process;
 mod runtime;
 mod simulator;
+mod stream_values;
 mod streams;
 mod textures;
+mod user_objects;
 mod virtual_memory;
 
 /// What every file of tests uses.
@@ -54,11 +59,14 @@ fn main() -> std::process::ExitCode {
         copies::tests(),
         devices::tests(),
         faults::tests(),
+        graph_memory::tests(),
+        graph_nodes::tests(),
         graphs::tests(),
         #[cfg(target_os = "linux")]
         ipc::tests(),
         launch_options::tests(),
         linker::tests(),
+        managed::tests(),
         memory::tests(),
         modules::tests(),
         peers::tests(),
@@ -70,8 +78,10 @@ fn main() -> std::process::ExitCode {
         process::tests(),
         runtime::tests(),
         simulator::tests(),
+        stream_values::tests(),
         streams::tests(),
         textures::tests(),
+        user_objects::tests(),
         virtual_memory::tests(),
     ];
     support::main(areas.into_iter().flatten().collect())

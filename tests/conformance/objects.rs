@@ -305,3 +305,13 @@ pub fn capture(stream: CUstream, body: impl FnOnce()) -> CUgraph {
 pub fn instantiate(graph: CUgraph) -> CUgraphExec {
     get!(|executable| cuGraphInstantiateWithFlags(executable, graph, 0))
 }
+
+pub fn new_graph() -> CUgraph {
+    get!(|graph| cuGraphCreate(graph, 0))
+}
+
+/// Launches an executable graph, and waits for it.
+pub fn replay(executable: CUgraphExec) {
+    must!(cuGraphLaunch(executable, LEGACY));
+    must!(cuStreamSynchronize(LEGACY));
+}

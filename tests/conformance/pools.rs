@@ -6,6 +6,7 @@ use crate::prelude::*;
 
 pub fn tests() -> Vec<Test> {
     vec![
+        fact(a_location_names_the_pools_of_its_device).since(13000).isolated(),
         fact(a_capped_pool_outlives_its_context).since(12020).isolated(),
         fact(a_pool_keeps_memory_up_to_its_threshold).isolated(),
         lone_fact(a_stream_reuses_what_it_has_freed),
@@ -146,4 +147,24 @@ fn a_device_has_a_default_and_a_current_pool() {
     must!(cuMemFreeAsync(memory, LEGACY));
     must!(cuMemPoolDestroy(own));
     same!(get!(|pool| cuDeviceGetMemPool(pool, 0)), default);
+}
+
+fn a_location_names_the_pools_of_its_device() {
+    const PINNED: CUmemAllocationType = CUmemAllocationType::CU_MEM_ALLOCATION_TYPE_PINNED;
+    context();
+    let (default, own, here) = (get!(|pool| cuDeviceGetDefaultMemPool(pool, 0)), pool(), &mut on_device(0));
+    same!(get!(|pool| cuMemGetMemPool(pool, here, PINNED)), default);
+    must!(cuMemSetMemPool(here, PINNED, own));
+    same!(
+        [get!(|pool| cuMemGetMemPool(pool, here, PINNED)), get!(|pool| cuDeviceGetMemPool(pool, 0))],
+        [own; 2]
+    );
+    same!(get!(|pool| cuMemGetDefaultMemPool(pool, here, PINNED)), default);
+    returns!(INVALID_VALUE:
+        cuMemGetMemPool(&mut null_mut(), &mut on_device(99), PINNED),
+        cuMemGetMemPool(&mut null_mut(), null_mut(), PINNED),
+        cuMemGetMemPool(&mut null_mut(), here, CUmemAllocationType::CU_MEM_ALLOCATION_TYPE_INVALID),
+        cuMemSetMemPool(here, CUmemAllocationType::CU_MEM_ALLOCATION_TYPE_MANAGED, own),
+        cuMemSetMemPool(here, PINNED, null_mut()),
+    );
 }

@@ -16,6 +16,7 @@ pub fn tests() -> Vec<Test> {
         fact(a_missing_wait_gives_a_wrong_answer),
         fact(a_wait_for_the_context_runs_the_latest_work_first),
         fact(fresh_and_reused_memory_holds_garbage),
+        fact(fresh_memory_can_hold_zeros).env("CUDA_SIM_ZEROED_MEMORY", "1"),
         fact(a_copy_leaves_unregistered_memory_alone),
         #[cfg(target_os = "linux")]
         fact(host_memory_may_lie_where_the_legacy_layout_maps_it),
@@ -102,6 +103,13 @@ fn fresh_and_reused_memory_holds_garbage() {
 }
 
 /// The program may have freed the memory by the time that the copy runs.
+fn fresh_memory_can_hold_zeros() {
+    context();
+    let used = pooled(4, LEGACY);
+    returns!(SUCCESS: cuMemsetD32Async(used, 7, 1, LEGACY), cuMemFreeAsync(used, LEGACY));
+    same!([pooled(4, LEGACY), plain(4), managed(4), pinned(4) as CUdeviceptr].map(word), [0; 4]);
+}
+
 fn a_copy_leaves_unregistered_memory_alone() {
     let (_scope, probe) = (scope(), cuda_sim::Probe::new());
     let (stream, memory, host) = (stream(), holding(&[7]), registered(4));

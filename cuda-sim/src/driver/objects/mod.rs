@@ -29,6 +29,7 @@ pub(crate) mod queue;
 pub(crate) mod routine;
 pub(crate) mod stream;
 pub(crate) mod texture;
+pub(crate) mod timeline;
 pub(crate) mod transfer;
 pub(crate) mod user_object;
 pub(crate) mod value_wait;

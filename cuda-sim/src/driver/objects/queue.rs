@@ -3,6 +3,7 @@
 use std::collections::VecDeque;
 use std::time::Instant;
 
+use super::timeline::Timeline;
 use super::work::Work;
 use crate::driver::backing::shared::Mark;
 use crate::driver::prelude::*;
@@ -20,6 +21,7 @@ pub(crate) struct Operation {
     /// What it waits for in other streams.
     pub after: Vec<Ticket>,
     pub observers: Observers,
+    pub queued: Instant,
 }
 
 #[derive(Default)]
@@ -27,6 +29,7 @@ pub(crate) struct Queue {
     pub operations: VecDeque<Operation>,
     /// How many operations have finished.
     pub done: u64,
+    pub timeline: Timeline,
     /// When it last got work: the value of a counter that all streams share.
     pub fed: u64,
     /// The sum of the queued operations' [`Work::weight`].

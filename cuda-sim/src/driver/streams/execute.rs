@@ -1,7 +1,6 @@
 //! Runs one piece of work when its stream reaches it. Kernels go to the interpreter from here.
 
 use std::cell::{Cell, RefCell};
-use std::time::Instant;
 
 use cuda_ptx::{Launch, Memory, Region, Texels, Texture};
 
@@ -30,11 +29,15 @@ impl State {
             Work::Copy(transfer) => self.fault = transfer.run(observers).err(),
             Work::Fill(fill) => self.fault = fill.run(observers).err(),
             Work::Kernel(kernel) => self.fault = kernel.run(self, observers, &|| {}).err(),
-            Work::Stamp(time) => _ = time.set(Instant::now()),
             Work::Scramble(storage) => storage.scramble(),
             Work::Settle(storage) => storage.set_hazard(None),
             Work::Branch(branch) => self.fault = self.take_branch(&branch, observers).err(),
-            Work::Nothing | Work::Routine(_) | Work::Host(_) | Work::Await(_) | Work::AwaitValue(_) => {}
+            Work::Nothing
+            | Work::Stamp(_)
+            | Work::Routine(_)
+            | Work::Host(_)
+            | Work::Await(_)
+            | Work::AwaitValue(_) => {}
         }
     }
 

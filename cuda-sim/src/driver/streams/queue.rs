@@ -132,7 +132,7 @@ impl State {
                 outcome => self.fault = outcome.err(),
             },
             Work::Kernel(earlier) if self.fault.is_none() => {
-                if let Some(Operation { work: Work::Kernel(next), after, observers: watching }) =
+                if let Some(Operation { work: Work::Kernel(next), after, observers: watching, .. }) =
                     stream.queue.operations.get(1)
                     && next.shape.options.dependent
                     && after.iter().all(|&ticket| self.reached(ticket))
@@ -145,9 +145,30 @@ impl State {
             }
             _ => {}
         }
+        let (start, began) = (self.earliest_start(handle), Instant::now());
         let operation = self.pop(handle);
+        if let Work::Stamp(time) = &operation.work {
+            _ = time.set(start);
+        }
         self.execute(operation.work, &operation.observers);
+        if let Some(stream) = self.streams.get_mut(&handle) {
+            stream.queue.timeline.backdate(start + began.elapsed());
+        }
         true
+    }
+
+    /// When the first operation of a stream starts on its timeline. All that it waits for is done.
+    fn earliest_start(&self, stream: Handle) -> Instant {
+        let queue = &self.streams[&stream].queue;
+        let Operation { work, after, queued, .. } = &queue.operations[0];
+        let end = |ticket: &Ticket| match self.streams.get(&ticket.stream) {
+            Some(other) => other.queue.timeline.end(other.queue.done - ticket.count),
+            None => Some(Instant::now()),
+        };
+        match work {
+            Work::Await(_) | Work::AwaitValue(_) | Work::Routine(_) => Instant::now(),
+            _ => after.iter().filter_map(end).chain(queue.timeline.end(0)).fold(*queued, Instant::max),
+        }
     }
 
     fn pop(&mut self, handle: Handle) -> Operation {
@@ -155,6 +176,7 @@ impl State {
         let queue = &mut stream.queue;
         let operation = queue.operations.pop_front().expect("the stream has work");
         queue.done += 1;
+        queue.timeline.push();
         queue.weight -= operation.work.weight();
         queue.in_host_function = false;
         if queue.is_empty() {
@@ -279,7 +301,12 @@ impl Sim {
         };
         stream.queue.fed = ENQUEUED.fetch_add(1, Relaxed);
         stream.queue.weight += work.weight();
-        stream.queue.operations.push_back(Operation { work, after: dependencies, observers });
+        stream.queue.operations.push_back(Operation {
+            work,
+            after: dependencies,
+            observers,
+            queued: Instant::now(),
+        });
         let context = stream.context;
         self.contexts.at(context).busy.insert(handle);
         let ticket = self.tail(handle);
