@@ -15,6 +15,7 @@ pub fn tests() -> Vec<Test> {
         lone_fact(a_kernel_node_keeps_its_attributes),
         lone_fact(a_child_graph_is_a_copy_that_can_be_changed),
         lone_fact(one_structure_describes_any_node).since(12030),
+        lone_fact(an_edge_between_kernels_keeps_its_data).since(12030),
         lone_fact(a_capture_can_go_into_an_existing_graph).since(12030),
         lone_fact(nodes_can_be_added_to_a_capture_by_hand).since(12030),
         lone_fact(a_condition_picks_a_body).since(12080),
@@ -168,6 +169,20 @@ fn one_structure_describes_any_node() {
         cuGraphAddNode_v1(&mut null_mut(), graph, null(), 0, &mut CUgraphNodeParams { reserved2: 1, ..nothing }),
         cuGraphAddNode_v1(&mut null_mut(), graph, null(), 0, &mut of_kind(CUgraphNodeType(99))),
     );
+}
+
+fn an_edge_between_kernels_keeps_its_data() {
+    let (_scope, graph, memory) = (scope(), new_graph(), plain(4));
+    let (launch, fill) = (two_threads(store(), memory, pageable(4)), set(graph, &[], memory, 1));
+    let [first, second] =
+        [(); 2].map(|()| get!(|node| cuGraphAddKernelNode_v2(node, graph, null(), 0, &launch)));
+    let programmatic = CUgraphEdgeData { from_port: 1, type_: 1, ..Default::default() };
+    returns!(INVALID_VALUE: cuGraphAddDependencies_v2(graph, &fill, &first, &programmatic, 1));
+    must!(cuGraphAddDependencies_v2(graph, &first, &second, &programmatic, 1));
+    let found = get!(|edge| cuGraphNodeGetDependencies_v2(second, &mut null_mut(), edge, &mut 1));
+    same!((found.from_port, found.type_), (1, 1));
+    returns!(LOSSY_QUERY: cuGraphNodeGetDependencies_v2(second, &mut null_mut(), null_mut(), &mut 1));
+    returns!(SUCCESS: cuGraphRemoveDependencies_v2(graph, &first, &second, null(), 1));
 }
 
 fn a_capture_can_go_into_an_existing_graph() {

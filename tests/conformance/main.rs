@@ -32,9 +32,12 @@ mod probe;
 #[cfg(unix)]
 mod process;
 mod runtime;
+mod runtime_graphs;
+mod runtime_textures;
 mod simulator;
 mod stream_values;
 mod streams;
+mod texture_layers;
 mod textures;
 mod user_objects;
 mod virtual_memory;
@@ -77,9 +80,12 @@ fn main() -> std::process::ExitCode {
         #[cfg(unix)]
         process::tests(),
         runtime::tests(),
+        runtime_graphs::tests(),
+        runtime_textures::tests(),
         simulator::tests(),
         stream_values::tests(),
         streams::tests(),
+        texture_layers::tests(),
         textures::tests(),
         user_objects::tests(),
         virtual_memory::tests(),

@@ -35,9 +35,9 @@ pub fn tests() -> Vec<Test> {
 
 const CLAMP: CUaddress_mode = CUaddress_mode::CU_TR_ADDRESS_MODE_CLAMP;
 const SURFACE: u32 = CUDA_ARRAY3D_SURFACE_LDST;
-const FLOAT: F = F::CU_AD_FORMAT_FLOAT;
+pub const FLOAT: F = F::CU_AD_FORMAT_FLOAT;
 
-fn described(
+pub fn described(
     [width, height, depth]: [usize; 3],
     format: F,
     channels: u32,
@@ -53,12 +53,12 @@ fn described(
     }
 }
 
-fn array(extent: [usize; 3]) -> CUarray {
+pub fn array(extent: [usize; 3]) -> CUarray {
     get!(|array| cuArray3DCreate(array, &described(extent, FLOAT, 1, SURFACE)))
 }
 
 /// A copy to `to` of a box whose width counts bytes.
-fn copy(from: CUdeviceptr, to: CUarray, [width, height, depth]: [usize; 3]) -> CUDA_MEMCPY3D {
+pub fn copy(from: CUdeviceptr, to: CUarray, [width, height, depth]: [usize; 3]) -> CUDA_MEMCPY3D {
     CUDA_MEMCPY3D {
         srcMemoryType: CUmemorytype::CU_MEMORYTYPE_UNIFIED,
         srcDevice: from,
@@ -82,7 +82,7 @@ fn filled<T>(format: F, extent @ [width, height, depth]: [usize; 3], elements: &
     whole(array)
 }
 
-fn whole(array: CUarray) -> CUDA_RESOURCE_DESC {
+pub fn whole(array: CUarray) -> CUDA_RESOURCE_DESC {
     let mut resource = CUDA_RESOURCE_DESC::default();
     resource.res.array.hArray = array;
     resource
@@ -114,19 +114,19 @@ fn row(start: CUdeviceptr, bytes: usize) -> CUDA_RESOURCE_DESC {
     resource
 }
 
-fn point() -> CUDA_TEXTURE_DESC {
+pub fn point() -> CUDA_TEXTURE_DESC {
     CUDA_TEXTURE_DESC { addressMode: [CLAMP; 3], ..Default::default() }
 }
 
-fn linear() -> CUDA_TEXTURE_DESC {
+pub fn linear() -> CUDA_TEXTURE_DESC {
     CUDA_TEXTURE_DESC { filterMode: CUfilter_mode::CU_TR_FILTER_MODE_LINEAR, ..point() }
 }
 
-fn texture(resource: CUDA_RESOURCE_DESC, sampling: CUDA_TEXTURE_DESC) -> CUtexObject {
+pub fn texture(resource: CUDA_RESOURCE_DESC, sampling: CUDA_TEXTURE_DESC) -> CUtexObject {
     get!(|texture| cuTexObjectCreate(texture, &resource, &sampling, null()))
 }
 
-fn surface(resource: CUDA_RESOURCE_DESC) -> CUsurfObject {
+pub fn surface(resource: CUDA_RESOURCE_DESC) -> CUsurfObject {
     get!(|surface| cuSurfObjectCreate(surface, &resource))
 }
 

@@ -1,7 +1,7 @@
 //! Picks the part of a texture that a read falls into: the levels of its mipmap, the layer, and a cubemap's face.
 
 use super::sampler::Coordinates;
-use super::texture::{AddressMode, Texture};
+use super::texture::Texture;
 
 /// The face that a direction points at, and the normalized coordinates on it. The faces are +x, -x, +y, -y, +z, -z.
 fn project([x, y, z]: [f32; 3]) -> (usize, [f32; 3]) {
@@ -12,7 +12,10 @@ fn project([x, y, z]: [f32; 3]) -> (usize, [f32; 3]) {
     } else {
         (0, x, if x < 0.0 { z } else { -z }, -y)
     };
-    (2 * axis + usize::from(major < 0.0), [s, t, 0.0].map(|along| 0.5 * along / major.abs() + 0.5))
+    (
+        2 * axis + usize::from(major < 0.0),
+        [s, t, 0.0].map(|along| 0.5 * along / major.abs().max(f32::MIN_POSITIVE) + 0.5),
+    )
 }
 
 impl Texture {
@@ -40,7 +43,7 @@ impl Texture {
         if self.texels.is_cube {
             let (found, place) = project(at.bits.map(f32::from_bits));
             (face, at.bits) = (found, place.map(f32::to_bits));
-            (texture.normalized_coordinates, texture.address) = (true, [AddressMode::Clamp; 3]);
+            texture.normalized_coordinates = true;
         }
         let read = |level| {
             let image = Self { texels: self.texels.level(level).slice(layer, face), ..texture };
@@ -51,7 +54,7 @@ impl Texture {
             return read(0);
         }
         let ([least, greatest], last) = (self.level_range, (self.texels.levels - 1) as f32);
-        let detail = (detail + self.level_bias).max(least).min(greatest).max(0.0).min(last);
+        let detail = detail.max(least).min(greatest).max(0.0).min(last);
         // A level of detail has 8 bits after the point.
         let steps = (detail * 256.0) as usize;
         let (level, weight) = (steps / 256, (steps % 256) as f32 / 256.0);

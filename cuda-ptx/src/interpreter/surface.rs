@@ -59,7 +59,7 @@ impl Group<'_, '_> {
                 };
                 return Err(Stop::new(FaultKind::IllegalAddress, lane, cause.to_owned()));
             }
-            at[2] = access.layer.map_or(0, |layer| self.read(layer, lane) as i32);
+            at[2] = access.layer.map_or(0, |layer| (self.read(layer, lane) as u16).into());
             for (coordinate, &source) in at.iter_mut().zip(&access.coordinates) {
                 *coordinate = self.read(source, lane) as i32;
             }

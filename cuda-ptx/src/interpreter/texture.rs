@@ -75,14 +75,10 @@ impl Texels {
         }
         let ([width, height, _], faces) = (self.extent, if self.is_cube { 6 } else { 1 });
         Self {
-            host: self.row(0, layer.min(self.layers() - 1) * faces + face),
+            host: self.row(0, layer.min(self.extent[2] / faces - 1) * faces + face),
             extent: [width, height, 1],
             ..self
         }
-    }
-
-    fn layers(&self) -> usize {
-        if self.is_cube { self.extent[2] / 6 } else { self.extent[2] }
     }
 
     pub(super) fn element_bytes(&self) -> usize {
@@ -128,7 +124,7 @@ pub struct Texture {
     pub border: [u32; 4],
     /// Whether it blends the two nearest levels of its mipmap. It must then give floats.
     pub linear_levels: bool,
-    /// What is added to each level of detail.
+    /// What is added to each level of detail that a kernel gives.
     pub level_bias: f32,
     /// The least and the greatest level of detail.
     pub level_range: [f32; 2],
@@ -171,36 +167,20 @@ pub(super) struct Query {
     pub result: Register,
     pub object: Source,
     pub is_surface: bool,
-    pub property: Property,
+    /// The one whose length is asked for.
+    pub axis: usize,
     pub level: Option<Source>,
 }
 
-#[derive(Clone, Copy)]
-pub(super) enum Property {
-    /// Along this axis.
-    Size(usize),
-    Layers,
-    Levels,
-}
-
 impl Texture {
-    /// Refuses the reads for which a GPU gives zeros or another place's elements without a word.
+    /// Refuses the reads for which a GPU gives zeros without a word.
     fn check(&self, sample: &Sample) -> Result<(), String> {
         let (Geometry { coordinates: given, is_layered, is_cube }, texels) = (sample.geometry, &self.texels);
-        let kind = |is_layered, is_cube| match (is_layered, is_cube) {
-            (false, false) => "plain texture",
-            (true, false) => "layered texture",
-            (false, true) => "cubemap",
-            (true, true) => "layered cubemap",
-        };
         match (given == 1 && sample.are_integers && !is_layered, self.is_row) {
             (true, false) => Err("`tex1Dfetch` needs a texture over linear memory".to_owned()),
             (false, true) => Err("only `tex1Dfetch` can read a texture over linear memory".to_owned()),
-            _ if (is_layered, is_cube) != (texels.is_layered, texels.is_cube) => Err(format!(
-                "a {} is read as a {}",
-                kind(texels.is_layered, texels.is_cube),
-                kind(is_layered, is_cube)
-            )),
+            _ if is_cube && !texels.is_cube => Err("the texture is no cubemap".to_owned()),
+            _ if texels.is_cube && !is_cube => Err("a cubemap is read without a direction".to_owned()),
             _ if is_cube || (given == 3) == (texels.dimensions == 3) => Ok(()),
             _ => Err(format!("{given} coordinates for a texture of {} dimensions", texels.dimensions)),
         }
@@ -224,11 +204,12 @@ impl Group<'_, '_> {
                 offsets: per_axis(&sample.offsets).map(|offset| i64::from(offset) << 60 >> 60),
                 are_integers: sample.are_integers,
             };
+            let bias = texture.level_bias;
             let detail = match &sample.detail {
                 Detail::Base => 0.0,
-                &Detail::Level(level) if sample.are_integers => self.read(level, lane) as i32 as f32,
-                &Detail::Level(level) => f32::from_bits(self.read(level, lane) as u32),
-                Detail::Gradients([x, y]) => texture.detail_of([per_axis(x), per_axis(y)]),
+                &Detail::Level(level) if sample.are_integers => self.read(level, lane) as i32 as f32 + bias,
+                &Detail::Level(level) => f32::from_bits(self.read(level, lane) as u32) + bias,
+                Detail::Gradients([x, y]) => texture.detail_of([per_axis(x), per_axis(y)]) + bias,
             };
             let layer = sample.layer.map_or(0, |layer| self.read(layer, lane) as u32 as usize);
             // SAFETY: the texture is from `Memory`, which keeps its rows valid.
@@ -251,11 +232,7 @@ impl Group<'_, '_> {
                 }
             }?;
             let level = query.level.map_or(0, |level| self.read(level, lane) as u32 as usize);
-            let value = match query.property {
-                Property::Size(axis) => texels.level(level.min(texels.levels - 1)).extent[axis],
-                Property::Layers => texels.layers(),
-                Property::Levels => texels.levels,
-            };
+            let value = texels.level(level.min(texels.levels - 1)).slice(0, 0).extent[query.axis];
             self.write(query.result, lane, value as u64);
         }
         Ok(())

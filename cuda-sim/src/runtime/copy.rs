@@ -12,8 +12,8 @@ use crate::driver::objects::transfer::{End, Extent};
 use crate::driver::prelude::*;
 use crate::driver::state::Sim;
 
-const INVALID_DIRECTION: CUresult = status(cudaError::cudaErrorInvalidMemcpyDirection);
-const INVALID_PITCH: CUresult = status(cudaError::cudaErrorInvalidPitchValue);
+pub(super) const INVALID_DIRECTION: CUresult = status(cudaError::cudaErrorInvalidMemcpyDirection);
+pub(super) const INVALID_PITCH: CUresult = status(cudaError::cudaErrorInvalidPitchValue);
 
 /// Whether the source and the destination must be memory that a device knows.
 pub(super) fn direction(kind: cudaMemcpyKind) -> Status<(bool, bool)> {

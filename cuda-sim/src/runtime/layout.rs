@@ -16,7 +16,7 @@ macro_rules! same_layout {
                 Ok(unsafe { transmute::<$runtime, Self>(raw) })
             }
         }
-        same_layout!(@pointers *mut $runtime, *mut $driver: Out<$driver>, Option<Out<$driver>>, Array<$driver>, Option<&$driver>);
+        same_layout!(@pointers *mut $runtime, *mut $driver: Out<$driver>, Option<Out<$driver>>, Array<$driver>, Option<&$driver>, &mut $driver);
         same_layout!(@pointers *const $runtime, *const $driver: &$driver, Array<$driver>);
     )*};
     (@pointers $from:ty, $to:ty: $($target:ty),*) => {$(
@@ -31,10 +31,17 @@ macro_rules! same_layout {
 
 same_layout! {
     *mut c_void => CUdeviceptr,
+    cudaArray_t => CUarray,
     cudaDeviceP2PAttr => CUdevice_P2PAttribute,
     cudaDriverEntryPointQueryResult => CUdriverProcAddressQueryResult,
     cudaFuncAttribute => CUfunction_attribute,
     cudaFuncCache => CUfunc_cache,
+    cudaGraphEdgeData => CUgraphEdgeData,
+    cudaGraphExecUpdateResultInfo => CUgraphExecUpdateResultInfo,
+    cudaGraphInstantiateParams => CUDA_GRAPH_INSTANTIATE_PARAMS,
+    cudaGraphMemAttributeType => CUgraphMem_attribute,
+    cudaGraphNodeType => CUgraphNodeType,
+    cudaHostNodeParams => CUDA_HOST_NODE_PARAMS,
     cudaIpcEventHandle_t => CUipcEventHandle,
     cudaIpcMemHandle_t => CUipcMemHandle,
     cudaJitOption => CUjit_option,
@@ -43,13 +50,25 @@ same_layout! {
     cudaLimit => CUlimit,
     cudaMemAccessDesc => CUmemAccessDesc,
     cudaMemAccessFlags => CUmemAccess_flags,
+    cudaMemAllocNodeParams => CUDA_MEM_ALLOC_NODE_PARAMS,
     cudaMemAllocationType => CUmemAllocationType,
     cudaMemLocation => CUmemLocation,
     cudaMemoryAdvise => CUmem_advise,
     cudaMemPoolAttr => CUmemPool_attribute,
     cudaMemPoolProps => CUmemPoolProps,
+    cudaMemRangeAttribute => CUmem_range_attribute,
+    cudaMemsetParams => CUDA_MEMSET_NODE_PARAMS,
+    cudaMipmappedArray_t => CUmipmappedArray,
     cudaSharedMemConfig => CUsharedconfig,
     cudaStreamCallback_t => CUstreamCallback,
+    cudaStreamCaptureMode => CUstreamCaptureMode,
+    cudaStreamCaptureStatus => CUstreamCaptureStatus,
+    cudaArray_const_t => CUarray,
+    cudaMipmappedArray_const_t => CUmipmappedArray,
+    *const cudaGraphEdgeData => *const CUgraphEdgeData,
+    // The fields of some kinds of node differ, and `graph_node` converts those.
+    v12::cudaGraphNodeParams => CUgraphNodeParams,
+    v13::cudaGraphNodeParams => CUgraphNodeParams,
 }
 
 impl Argument<*const c_void> for CUdeviceptr {

@@ -8,6 +8,12 @@ use crate::driver::prelude::*;
 use crate::driver::state::Sim;
 
 forward! { bind:
+    cudaMemRangeGetAttribute(out: Pointer, size: usize, which: CUmem_range_attribute, address: CUdeviceptr, len: usize)
+        => cuMemRangeGetAttribute;
+    cudaMemRangeGetAttributes(
+        outs: Array<*mut c_void>, sizes: Array<usize>, which: Array<CUmem_range_attribute>, count: usize,
+        address: CUdeviceptr, len: usize
+    ) => cuMemRangeGetAttributes;
     cudaMemGetInfo(free: Option<Out<usize>>, total: Option<Out<usize>>) => cuMemGetInfo_v2;
     cudaMallocHost(address: Out<*mut c_void>, len: usize) => cuMemAllocHost_v2;
     cudaHostAlloc(address: Out<*mut c_void>, len: usize, flags: c_uint) => cuMemHostAlloc;

@@ -8,9 +8,12 @@
 
 #![allow(non_snake_case, reason = "the functions have their C names")]
 
+mod array;
 mod copy;
 mod device;
 mod entry_points;
+mod graph;
+mod graph_node;
 mod hooks;
 mod kernel;
 mod launch;
@@ -22,6 +25,7 @@ mod properties;
 mod registry;
 mod stream;
 mod symbol;
+mod texture;
 mod unlisted;
 
 pub(crate) use entry_points::TABLES;
@@ -49,13 +53,15 @@ use forward;
 
 /// The modelled functions that cudart 12 and 13 share, and in `v12` and `v13` those of one alone.
 mod api {
+    pub(crate) use super::{array::*, graph::*, graph_node::*, texture::*};
     pub(crate) use super::{copy::*, device::*, kernel::*, launch::*, library::*};
     pub(crate) use super::{memory::*, pool::*, stream::*, symbol::*};
     use crate::entry::also_with_suffix;
 
     also_with_suffix! { _ptds:
         cudaMemcpy cudaMemcpy2D cudaMemcpy3D cudaMemcpy3DPeer cudaMemcpyFromSymbol cudaMemcpyToSymbol cudaMemset
-        cudaMemset2D cudaMemset3D
+        cudaMemset2D cudaMemset3D cudaMemcpyToArray cudaMemcpyFromArray cudaMemcpyArrayToArray cudaMemcpy2DToArray
+        cudaMemcpy2DFromArray cudaMemcpy2DArrayToArray
     }
     also_with_suffix! { _ptsz:
         cudaMemcpyAsync cudaMemcpy2DAsync cudaMemcpy3DAsync cudaMemcpy3DPeerAsync cudaMemcpyFromSymbolAsync
@@ -65,10 +71,15 @@ mod api {
         cudaStreamAttachMemAsync cudaStreamCopyAttributes cudaStreamGetAttribute cudaStreamSetAttribute
         cudaStreamGetDevice cudaStreamGetFlags cudaStreamGetId cudaStreamGetPriority cudaStreamQuery
         cudaStreamSynchronize cudaStreamWaitEvent cudaGetDriverEntryPoint cudaGetDriverEntryPointByVersion
+        cudaMemcpyToArrayAsync cudaMemcpyFromArrayAsync cudaMemcpy2DToArrayAsync cudaMemcpy2DFromArrayAsync
+        cudaGraphInstantiateWithParams cudaGraphLaunch cudaGraphUpload cudaStreamBeginCapture
+        cudaStreamBeginCaptureToGraph cudaStreamEndCapture cudaStreamIsCapturing
     }
 
     pub mod v12 {
-        pub(crate) use crate::runtime::properties::v12::*;
+        pub(crate) use crate::runtime::{
+            graph::v12::*, graph_node::v12::*, properties::v12::*, texture::versioned::*,
+        };
 
         pub(crate) use super::{
             advise_by_location as cudaMemAdvise_v2, advise_by_ordinal as cudaMemAdvise,
@@ -83,7 +94,9 @@ mod api {
     }
 
     pub mod v13 {
-        pub(crate) use crate::runtime::properties::v13::*;
+        pub(crate) use crate::runtime::{
+            graph::v13::*, graph_node::v13::*, properties::v13::*, texture::versioned::*,
+        };
 
         pub(crate) use super::{
             advise_by_location as cudaMemAdvise, copy_batch as cudaMemcpyBatchAsync, cudaFuncGetParamCount,

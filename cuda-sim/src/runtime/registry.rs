@@ -139,7 +139,6 @@ impl Sim {
     }
 
     /// The stub of a function that came from a binary, or else the function itself.
-    #[allow(dead_code, reason = "for the nodes of graphs")]
     pub(super) fn stub_of(&self, function: CUfunction) -> *const c_void {
         let stub = || {
             let found = self.functions.get(&Handle::of(function))?;

@@ -5,7 +5,7 @@ use super::operands::Fit;
 use super::{Decoder, Refusal, Result, invalid, lists};
 use crate::interpreter::code::{Operation, Source};
 use crate::interpreter::surface::{Outside, SurfaceAccess, Values};
-use crate::interpreter::texture::{Detail, Geometry, Property, Query, Sample};
+use crate::interpreter::texture::{Detail, Geometry, Query, Sample};
 use crate::ptx::syntax::Operand;
 use crate::ptx::{Class, Type};
 
@@ -95,15 +95,8 @@ impl<'a> Decoder<'a> {
 
     pub(super) fn query(&mut self) -> Result {
         let has_level = self.flag("level");
-        let properties = [
-            ("width", Property::Size(0)),
-            ("height", Property::Size(1)),
-            ("depth", Property::Size(2)),
-            ("array_size", Property::Layers),
-            ("num_mipmap_levels", Property::Levels),
-        ];
-        // The others are those of OpenCL's images and samplers.
-        let property = self.choice(&properties).ok_or(Refusal::Unsupported)?;
+        // The other queries are OpenCL's, and a GPU fails the launch of a kernel that has them.
+        let axis = self.choice(&[("width", 0), ("height", 1), ("depth", 2)]).ok_or(Refusal::Unsupported)?;
         let ty = self.ty("b32")?;
         let (to, object, level) = match &self.instruction.operands[..] {
             [to, Operand::Address(object)] if !has_level => (to, object, None),
@@ -114,7 +107,7 @@ impl<'a> Decoder<'a> {
         };
         let (result, object) = (self.result(to, ty)?, self.source(object, Type::B64)?);
         let is_surface = self.instruction.opcode == "suq";
-        self.emit(Operation::Query(Box::new(Query { result, object, is_surface, property, level })));
+        self.emit(Operation::Query(Box::new(Query { result, object, is_surface, axis, level })));
         Ok(())
     }
 

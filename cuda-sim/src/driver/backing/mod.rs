@@ -6,6 +6,7 @@
 //! can map.
 
 pub(crate) mod address_space;
+pub(crate) mod block;
 pub(crate) mod reserved;
 pub(crate) mod shared;
 pub(crate) mod storage;

@@ -6,7 +6,7 @@
 use std::collections::BTreeMap;
 use std::ops::Range;
 
-use super::storage::{PIECE, garbage};
+use super::block::{PIECE, garbage};
 use crate::driver::prelude::*;
 
 /// Addresses are reserved and mapped in steps of this size.
@@ -48,7 +48,7 @@ impl Reserved {
 }
 
 #[cfg(not(unix))]
-use super::storage::Block as Pages;
+use super::block::Block as Pages;
 
 #[cfg(not(unix))]
 impl Pages {

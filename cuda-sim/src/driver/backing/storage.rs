@@ -1,11 +1,10 @@
 //! The bytes behind an allocation.
 
-use std::alloc::{self, Layout};
 use std::ops::Range;
-use std::ptr::NonNull;
 use std::sync::Mutex;
 
 use super::address_space::ALIGNMENT;
+use super::block::{Block, PIECE, garbage};
 use super::reserved::Reserved;
 use super::shared::Shared;
 use crate::check::Shadow;
@@ -14,14 +13,6 @@ use crate::probe::Observers;
 use crate::process::lock;
 use crate::report::say;
 
-/// What fresh and freed memory holds.
-pub(crate) fn garbage() -> u8 {
-    if settings().zeroed_memory { 0 } else { 0xa5 }
-}
-
-/// Device memory is filled with garbage in pieces of this size when they are first touched, so that memory
-/// which is merely allocated costs the host nothing.
-pub(super) const PIECE: usize = 64 << 10;
 /// Host-visible memory is filled at once, but only this far.
 const EAGER_GARBAGE: usize = 64 << 20;
 
@@ -220,33 +211,5 @@ impl Storage {
         unsafe { shared.data().copy_from_nonoverlapping(self.bytes(0..self.len)?, self.len) };
         lock(&self.inner).bytes = Bytes::Shared(shared.clone());
         Ok(shared)
-    }
-}
-
-/// Zeroed host memory. It is aligned by hand, because the allocator leaves the pages of a large block untouched
-/// only when it is asked for a small alignment.
-pub(super) struct Block {
-    base: NonNull<u8>,
-    layout: Layout,
-    pub start: *mut u8,
-}
-
-// SAFETY: a block owns its memory.
-unsafe impl Send for Block {}
-
-impl Block {
-    pub fn new(len: usize, alignment: usize) -> Option<Self> {
-        let layout = Layout::from_size_align(len.checked_add(alignment)?, 1).ok()?;
-        // SAFETY: the size is at least `alignment`, which is not zero.
-        let base = NonNull::new(unsafe { alloc::alloc_zeroed(layout) })?;
-        let start = base.as_ptr().map_addr(|address| address.next_multiple_of(alignment));
-        Some(Self { base, layout, start })
-    }
-}
-
-impl Drop for Block {
-    fn drop(&mut self) {
-        // SAFETY: it was allocated with this layout.
-        unsafe { alloc::dealloc(self.base.as_ptr(), self.layout) };
     }
 }

@@ -1,10 +1,13 @@
 //! The calls that take a node of any kind, in a `CUgraphNodeParams`.
 
-use std::ptr::{self, null};
+use std::collections::BTreeMap;
+use std::ptr;
 
 use CUgraphNodeType as T;
 
+use super::edges::{edge_data, no_edge_data};
 use super::kernel::{cuGraphExecKernelNodeSetParams_v2, cuGraphKernelNodeSetParams_v2};
+use super::node::members;
 use super::update::cuGraphExecChildGraphNodeSetParams;
 use crate::driver::objects::graph::Action;
 use crate::driver::objects::launch::Options;
@@ -35,6 +38,7 @@ impl Sim {
                 T::CU_GRAPH_NODE_TYPE_MEMCPY => {
                     self.memcpy_action(&part::<CUDA_MEMCPY_NODE_PARAMS>(parameters).copyParams)
                 }
+                T::CU_GRAPH_NODE_TYPE_EMPTY => Ok(Action::Work(Work::Nothing)),
                 T::CU_GRAPH_NODE_TYPE_MEMSET => self.memset_action(part(parameters)),
                 T::CU_GRAPH_NODE_TYPE_HOST => self.host_action(part(parameters)),
                 T::CU_GRAPH_NODE_TYPE_EVENT_RECORD => self.record_action(*part(parameters)),
@@ -54,7 +58,6 @@ impl Sim {
         // SAFETY: each method takes the structure of that kind of node.
         unsafe {
             match checked_kind(parameters)? {
-                T::CU_GRAPH_NODE_TYPE_EMPTY => Ok(Action::Work(Work::Nothing)),
                 T::CU_GRAPH_NODE_TYPE_KERNEL => self.kernel_action(part(parameters), Options::default()),
                 T::CU_GRAPH_NODE_TYPE_MEM_ALLOC => self.allocate_action(graph, part(parameters)),
                 T::CU_GRAPH_NODE_TYPE_MEM_FREE => self.free_action(graph, *part(parameters)),
@@ -78,20 +81,31 @@ pub(crate) fn cuGraphAddNode_v1(
     count: usize,
     parameters: &mut CUgraphNodeParams,
 ) -> Status {
-    cuGraphAddNode_v2(sim, node, graph, after, null(), count, parameters)
+    cuGraphAddNode_v2(sim, node, graph, after, no_edge_data(), count, parameters)
 }
 
-/// Edge data is ignored: it only lets nodes overlap, and here they never do.
 pub(crate) fn cuGraphAddNode_v2(
     sim: &mut Sim,
     node: Out<CUgraphNode>,
     graph: CUgraph,
     after: Array<CUgraphNode>,
-    _: *const CUgraphEdgeData,
+    data: Array<CUgraphEdgeData>,
     count: usize,
     parameters: &mut CUgraphNodeParams,
 ) -> Status {
-    node.set(sim.add_node(graph, (after, count), |sim, graph| sim.new_action(graph, parameters))?)
+    let (nodes, mut edges) = (sim.nodes(graph)?, BTreeMap::new());
+    // SAFETY: the caller states the count of both arrays.
+    unsafe {
+        for (index, from) in members(nodes, &after, count)?.into_iter().enumerate() {
+            edges.extend(
+                edge_data((&data, index), nodes[&from].action.kind(), parameters.type_)?
+                    .map(|edge| (from, edge)),
+            );
+        }
+    }
+    let new = sim.add_node(graph, (after, count), |sim, graph| sim.new_action(graph, parameters))?;
+    sim.node_mut(new)?.edges = edges;
+    node.set(new)
 }
 
 pub(crate) fn cuGraphNodeSetParams(

@@ -3,9 +3,9 @@
 use CUgraphConditionalNodeType as T;
 
 use crate::driver::memory::captured::properties_on;
-use crate::driver::objects::branch::Condition;
 use crate::driver::objects::graph::Action;
 use crate::driver::objects::graph_memory::FreedBy;
+use crate::driver::objects::reservation::Condition;
 use crate::driver::prelude::*;
 use crate::driver::state::Sim;
 

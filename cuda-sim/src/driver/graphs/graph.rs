@@ -52,11 +52,13 @@ impl Sim {
             if let Action::Child(child) = &mut node.action {
                 *child = self.copy_graph(*child, Some(clone));
             }
+            let edges =
+                node.edges.iter().filter_map(|(from, &data)| Some((*copies.get(from)?, data))).collect();
             let after = node.after.iter().map(|earlier| copies[earlier]).collect();
             self.graphs
                 .at(clone)
                 .nodes
-                .insert(copies[&handle], Node { after, original: Some(handle), ..node });
+                .insert(copies[&handle], Node { after, edges, original: Some(handle), ..node });
         }
         self.graphs.at(clone).user_objects = user_objects;
         clone

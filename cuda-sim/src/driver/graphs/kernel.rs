@@ -3,9 +3,9 @@
 use CUlaunchAttributeID as A;
 
 use crate::driver::objects::function::Owner;
+use crate::driver::objects::given::Hint;
 use crate::driver::objects::graph::{Action, Node};
 use crate::driver::objects::launch::{Options, Shape};
-use crate::driver::objects::stream::Hint;
 use crate::driver::objects::work::Work;
 use crate::driver::prelude::*;
 use crate::driver::state::Sim;

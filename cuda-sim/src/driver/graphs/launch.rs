@@ -3,12 +3,12 @@
 use std::sync::Mutex;
 
 use super::executable::AUTO_FREE_ON_LAUNCH;
-use crate::driver::objects::branch::{Branch, Condition};
 use crate::driver::objects::event::Record;
 use crate::driver::objects::graph::{Action, Executable, Node};
+use crate::driver::objects::reservation::Condition;
 use crate::driver::objects::transfer::Extent;
 use crate::driver::objects::user_object::run_due_destructors;
-use crate::driver::objects::work::{HostFunction, Work};
+use crate::driver::objects::work::{Branch, HostFunction, Work};
 use crate::driver::prelude::*;
 use crate::driver::state::Sim;
 use crate::driver::streams::event::{cuEventRecord, cuStreamWaitEvent};

@@ -9,7 +9,8 @@ use CUgraphMem_attribute as A;
 
 use crate::driver::objects::allocation::Kind;
 use crate::driver::objects::graph::Action;
-use crate::driver::objects::graph_memory::{Footprint, Reservation};
+use crate::driver::objects::graph_memory::Footprint;
+use crate::driver::objects::reservation::Reservation;
 use crate::driver::prelude::*;
 use crate::driver::state::{Sim, State};
 

@@ -1,6 +1,7 @@
 //! Adds, reads and changes the nodes that copy, fill, call the host, use events or words, and run child graphs.
 
-use crate::driver::objects::graph::{Action, Given};
+use crate::driver::objects::given::Given;
+use crate::driver::objects::graph::Action;
 use crate::driver::objects::transfer::Extent;
 use crate::driver::objects::work::{HostFunction, Work};
 use crate::driver::prelude::*;

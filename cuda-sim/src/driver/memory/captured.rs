@@ -4,8 +4,10 @@
 
 use crate::driver::objects::allocation::Kind;
 use crate::driver::objects::device::can_access_peer;
-use crate::driver::objects::graph::{Action, Given, Node};
-use crate::driver::objects::graph_memory::{FreedBy, Reservation};
+use crate::driver::objects::given::Given;
+use crate::driver::objects::graph::{Action, Node};
+use crate::driver::objects::graph_memory::FreedBy;
+use crate::driver::objects::reservation::Reservation;
 use crate::driver::prelude::*;
 use crate::driver::state::Sim;
 

@@ -3,7 +3,8 @@
 use CUstreamBatchMemOpType as T;
 
 use crate::driver::objects::allocation::Kind;
-use crate::driver::objects::graph::{Action, Given, Node};
+use crate::driver::objects::given::Given;
+use crate::driver::objects::graph::{Action, Node};
 use crate::driver::objects::transfer::Extent;
 use crate::driver::objects::value_wait::ValueWait;
 use crate::driver::objects::work::Work;

@@ -4,11 +4,10 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use CUgraphNodeType as T;
 
-use super::branch::Condition;
 use super::fill::Fill;
-use super::graph_memory::Reservation;
+use super::given::{Given, Hint};
 use super::queue::Ticket;
-use super::stream::Hint;
+use super::reservation::{Condition, Reservation};
 use super::transfer::Transfer;
 use super::user_object::References;
 use super::work::Work;
@@ -21,22 +20,14 @@ pub(crate) type Nodes = BTreeMap<Handle, Node>;
 pub(crate) struct Node {
     pub action: Action,
     pub after: Vec<Handle>,
+    /// The data of the edges from those that do not have the default.
+    pub edges: BTreeMap<Handle, CUgraphEdgeData>,
     /// The node that it is a clone of.
     pub original: Option<Handle>,
     pub enabled: bool,
     /// The attributes of a kernel node that were set, and only concern speed.
     pub hints: BTreeMap<c_uint, Hint>,
 }
-
-/// A C structure that is kept to be handed back to the program.
-#[derive(Clone, Copy)]
-#[repr(transparent)]
-pub(crate) struct Given<T>(pub T);
-
-// SAFETY: it is used for plain C data, whose pointers the simulator never follows.
-unsafe impl<T> Send for Given<T> {}
-// SAFETY: as above.
-unsafe impl<T> Sync for Given<T> {}
 
 /// What a node does.
 #[derive(Clone)]
@@ -119,7 +110,14 @@ impl Action {
 
 impl Node {
     pub fn new(action: Action) -> Self {
-        Self { action, after: Vec::new(), original: None, enabled: true, hints: BTreeMap::new() }
+        Self {
+            action,
+            after: Vec::new(),
+            edges: BTreeMap::new(),
+            original: None,
+            enabled: true,
+            hints: BTreeMap::new(),
+        }
     }
 
     pub fn doing(work: Work) -> Self {

@@ -2,21 +2,9 @@
 
 use std::collections::BTreeMap;
 
-use super::graph::Given;
 use super::queue::Ticket;
-use crate::driver::backing::storage::Storage;
+use super::reservation::Reservation;
 use crate::driver::prelude::*;
-
-/// An address of a graph. It stays reserved while a node refers to it, and while a launch has left it allocated.
-pub(crate) struct Reservation {
-    pub address: u64,
-    pub storage: Arc<Storage>,
-    pub device: usize,
-    /// The graph that it was made for.
-    pub graph: Handle,
-    pub access: Vec<CUmemAccessDesc>,
-    pub properties: Given<CUmemPoolProps>,
-}
 
 /// Which graphs have a node that frees an address: its own graph or others, but never both.
 #[derive(Clone, Copy, PartialEq)]

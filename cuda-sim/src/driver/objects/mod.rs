@@ -9,7 +9,6 @@
 
 pub(crate) mod allocation;
 pub(crate) mod array;
-pub(crate) mod branch;
 pub(crate) mod capture;
 pub(crate) mod context;
 pub(crate) mod device;
@@ -17,6 +16,7 @@ pub(crate) mod event;
 pub(crate) mod exports;
 pub(crate) mod fill;
 pub(crate) mod function;
+pub(crate) mod given;
 pub(crate) mod graph;
 pub(crate) mod graph_memory;
 pub(crate) mod jit;
@@ -26,6 +26,7 @@ pub(crate) mod module;
 pub(crate) mod placement;
 pub(crate) mod pool;
 pub(crate) mod queue;
+pub(crate) mod reservation;
 pub(crate) mod routine;
 pub(crate) mod stream;
 pub(crate) mod texture;

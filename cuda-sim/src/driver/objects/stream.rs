@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use super::capture::Member;
-use super::limits::MAX_ACCESS_POLICY_WINDOW;
+use super::given::Hint;
 use super::queue::Queue;
 use crate::driver::prelude::*;
 
@@ -22,27 +22,6 @@ pub(crate) struct Stream {
     /// The other attributes that were set. They only concern speed.
     pub hints: BTreeMap<c_uint, Hint>,
     pub tracked: Option<Tracked>,
-}
-
-#[derive(Clone, Copy)]
-pub(crate) struct Hint(pub CUstreamAttrValue);
-
-// SAFETY: the pointers in the union are only handed back.
-unsafe impl Send for Hint {}
-
-impl Hint {
-    pub fn checked(attribute: CUstreamAttrID, value: &CUstreamAttrValue) -> Status<Self> {
-        if attribute == CUlaunchAttributeID::CU_LAUNCH_ATTRIBUTE_ACCESS_POLICY_WINDOW {
-            // SAFETY: the attribute says which field of the union is set.
-            let CUaccessPolicyWindow { num_bytes, hitRatio, missProp, .. } =
-                unsafe { value.accessPolicyWindow };
-            let is_good = num_bytes <= MAX_ACCESS_POLICY_WINDOW as usize
-                && (0.0..=1.0).contains(&hitRatio)
-                && missProp != CUaccessProperty::CU_ACCESS_PROPERTY_PERSISTING;
-            ensure(is_good, INVALID_VALUE)?;
-        }
-        Ok(Self(*value))
-    }
 }
 
 impl Stream {

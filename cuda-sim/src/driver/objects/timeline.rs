@@ -8,7 +8,7 @@ use std::collections::VecDeque;
 use std::time::Instant;
 
 /// How many of the latest operations are remembered.
-const LENGTH: usize = 1024;
+const LENGTH: usize = 256;
 
 #[derive(Default)]
 pub(crate) struct Timeline(VecDeque<Instant>);

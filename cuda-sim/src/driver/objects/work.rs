@@ -3,9 +3,9 @@
 use std::sync::OnceLock;
 use std::time::Instant;
 
-use super::branch::Branch;
 use super::fill::Fill;
 use super::launch::KernelRun;
+use super::reservation::Reservation;
 use super::routine::Routine;
 use super::transfer::Transfer;
 use super::value_wait::ValueWait;
@@ -59,5 +59,29 @@ impl Work {
             Self::Copy(transfer) => 1 + transfer.staged_bytes() / (64 << 10),
             _ => 1,
         }
+    }
+}
+
+/// A conditional node.
+pub(crate) struct Branch {
+    pub word: Arc<Reservation>,
+    pub kind: CUgraphConditionalNodeType,
+    pub bodies: Vec<Vec<Work>>,
+}
+
+impl Branch {
+    pub fn repeats(&self) -> bool {
+        self.kind == CUgraphConditionalNodeType::CU_GRAPH_COND_TYPE_WHILE
+    }
+
+    /// The body that the condition picks now.
+    pub fn chosen(&self) -> Status<Option<&[Work]>> {
+        // SAFETY: the storage is one aligned word.
+        let value = unsafe { self.word.storage.bytes(0..4)?.cast::<u32>().read() };
+        let index = match self.kind {
+            CUgraphConditionalNodeType::CU_GRAPH_COND_TYPE_SWITCH => value as usize,
+            _ => usize::from(value == 0),
+        };
+        Ok(self.bodies.get(index).map(Vec::as_slice))
     }
 }

@@ -5,10 +5,9 @@ use std::cell::{Cell, RefCell};
 use cuda_ptx::{Launch, Memory, Region, Texels, Texture};
 
 use super::check::Footprint;
-use crate::driver::objects::branch::Branch;
 use crate::driver::objects::launch::KernelRun;
 use crate::driver::objects::routine::{Memory as RoutineMemory, Routine};
-use crate::driver::objects::work::Work;
+use crate::driver::objects::work::{Branch, Work};
 use crate::driver::prelude::*;
 use crate::driver::state::State;
 use crate::probe::Observers;

@@ -2,7 +2,8 @@
 
 use CUlaunchAttributeID as A;
 
-use crate::driver::objects::stream::{GREATEST_PRIORITY, Hint, NON_BLOCKING, Stream};
+use crate::driver::objects::given::Hint;
+use crate::driver::objects::stream::{GREATEST_PRIORITY, NON_BLOCKING, Stream};
 use crate::driver::objects::work::{HostFunction, Work};
 use crate::driver::prelude::*;
 use crate::driver::state::{Sim, State};
