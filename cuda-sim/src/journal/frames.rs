@@ -1,4 +1,4 @@
-//! The calling thread's frames of machine code. Names and lines are slow to find, so the command looks them up, and
+//! The calling thread's call stack. The names and lines of machine code are slow to find, so the command looks them up, and
 //! only for the pushes that it reports.
 
 use std::ffi::{CStr, c_void};
@@ -6,29 +6,39 @@ use std::fmt::Write;
 use std::mem::MaybeUninit;
 
 /// Deeper frames are left out.
-pub(super) const MOST_FRAMES: usize = 48;
+const MOST_FRAMES: usize = 48;
 
-/// A line for each frame, the innermost first, without those of `libcuda_sim.so`.
-pub(super) fn native() -> String {
+/// A line for each frame, the innermost first. Python's frames take the place of its interpreter's.
+pub(super) fn of_this_thread() -> String {
+    let (interpreter, script) = super::python::frames(MOST_FRAMES).unzip();
+    let interpreter = interpreter.and_then(place).map(|(file, _)| file);
+    let mut text = String::new();
+    for (file, offset) in callers().into_iter().take_while(|(file, _)| Some(file) != interpreter.as_ref()) {
+        _ = writeln!(text, "{offset:#x}\t{}", resolved(file));
+    }
+    text + &script.unwrap_or_default()
+}
+
+/// The file and the offset of each frame, the innermost first, without those of `libcuda_sim.so`.
+fn callers() -> Vec<(String, usize)> {
     let mut addresses = [std::ptr::null_mut(); MOST_FRAMES];
     // SAFETY: the array has room for that many.
     let found = unsafe { libc::backtrace(addresses.as_mut_ptr(), MOST_FRAMES as _) };
-    let mut text = String::new();
     // A return address can belong to the next line of source, so step back into the call.
     let places = addresses[..found as usize].iter().filter_map(|address| place(address.wrapping_byte_sub(1)));
-    let places: Vec<_> = places.collect();
+    let mut places = places.peekable();
     // A Rust program that links the simulator shares a file with it, and keeps all frames.
-    let own = places.first().map(|(file, _)| file).filter(|file| *file != "/proc/self/exe");
-    for (file, offset) in places.iter().skip_while(|(file, _)| Some(file) == own) {
-        let file = std::fs::canonicalize(file).unwrap_or_else(|_| file.into());
-        _ = writeln!(text, "{offset:#x}\t{}", file.display());
-    }
-    text
+    let own = places.peek().map(|(file, _)| file.clone()).filter(|file| file != "/proc/self/exe");
+    places.skip_while(|(file, _)| Some(file) == own.as_ref()).collect()
+}
+
+fn resolved(file: String) -> String {
+    std::fs::canonicalize(&file).map_or(file, |path| path.display().to_string())
 }
 
 /// The file whose code has called the simulator.
 pub(crate) fn caller() -> Option<String> {
-    Some(native().lines().next()?.split_once('\t')?.1.to_owned())
+    callers().into_iter().next().map(|(file, _)| resolved(file))
 }
 
 /// The file that holds some code, and the address that the linker gave it there.

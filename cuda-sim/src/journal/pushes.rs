@@ -8,7 +8,7 @@ use std::path::PathBuf;
 
 use cuda_sys::driver::CUcontext;
 
-use super::{FOLDER, frames, python};
+use super::{FOLDER, frames};
 use crate::process;
 use crate::symbols::Function;
 
@@ -35,7 +35,7 @@ pub(crate) fn note_call(function: &Function, context_stack: fn() -> Vec<CUcontex
     if let (true, Some(context), Some(path)) = (pushes, stack.last(), path_at(stack.len())) {
         // SAFETY: `gettid` has no conditions.
         let thread = unsafe { libc::syscall(libc::SYS_gettid) };
-        let frames = python::frames().unwrap_or_else(frames::native);
+        let frames = frames::of_this_thread();
         let text = format!("{context:p} on thread {thread}, by {}\n{frames}", function.bare_name());
         fs::write(path, text).unwrap_or_else(|error| super::warn(&error));
     }

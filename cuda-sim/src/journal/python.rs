@@ -3,8 +3,6 @@
 use std::ffi::{CStr, c_char, c_int, c_void};
 use std::fmt::Write;
 
-use super::frames::MOST_FRAMES;
-
 type Object = *mut c_void;
 
 /// Finds a function of CPython in the process, or returns `None` from the caller.
@@ -16,16 +14,35 @@ macro_rules! python {
     };
 }
 
-/// A line for each frame, the innermost first, if the thread runs CPython 3.10 or later and holds its lock. Taking
-/// that lock here could deadlock the program.
-pub(super) fn frames() -> Option<String> {
-    // SAFETY: these are the prototypes of CPython's C API. The thread holds the interpreter's lock, and each new
-    // reference is given back. With the collector off, none of the program's code runs meanwhile.
+/// Returns an address in the code of CPython, and a line for each of up to `most` frames, the innermost first. That needs
+/// version 3.10 or later, and the interpreter's lock. To wait for it could deadlock the program, so this takes it only if
+/// no other thread runs Python.
+pub(super) fn frames(most: usize) -> Option<(*mut c_void, String)> {
+    // SAFETY: these are the prototypes of CPython's C API. Those that run before the lock is held need none, and read
+    // only this thread's state and its interpreter.
     unsafe {
-        let usable = python!(Py_IsInitialized() -> c_int)() != 0
-            && python!(PyGILState_Check() -> c_int)() != 0
-            && python!(PyErr_Occurred() -> Object)().is_null();
-        usable.then_some(())?;
+        let is_running = python!(Py_IsInitialized() -> c_int);
+        (is_running() != 0).then_some(())?;
+        let own = Some(python!(PyGILState_GetThisThreadState() -> Object)()).filter(|own| !own.is_null())?;
+        let interpreter = python!(PyThreadState_GetInterpreter(Object) -> Object)(own);
+        let is_alone = python!(PyInterpreterState_ThreadHead(Object) -> Object)(interpreter) == own
+            && python!(PyThreadState_Next(Object) -> Object)(own).is_null();
+        (is_alone || python!(PyGILState_Check() -> c_int)() != 0).then_some(())?;
+        let unlock = python!(PyGILState_Release(c_int));
+        let before = python!(PyGILState_Ensure() -> c_int)();
+        let lines = frames_under_lock(most);
+        unlock(before);
+        Some((is_running as *mut c_void, lines?))
+    }
+}
+
+/// # Safety
+/// The thread holds the interpreter's lock.
+unsafe fn frames_under_lock(most: usize) -> Option<String> {
+    // SAFETY: these are the prototypes of CPython's C API, and each new reference is given back. With the collector off,
+    // none of the program's code runs meanwhile.
+    unsafe {
+        python!(PyErr_Occurred() -> Object)().is_null().then_some(())?;
         let innermost = python!(PyEval_GetFrame() -> Object);
         let caller = python!(PyFrame_GetBack(Object) -> Object);
         let code_of = python!(PyFrame_GetCode(Object) -> Object);
@@ -49,7 +66,7 @@ pub(super) fn frames() -> Option<String> {
         let mut lines = String::new();
         let mut frame = innermost();
         keep(frame);
-        for _ in 0..MOST_FRAMES {
+        for _ in 0..most {
             if frame.is_null() {
                 break;
             }

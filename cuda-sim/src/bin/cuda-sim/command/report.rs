@@ -76,7 +76,7 @@ fn name(offset: &str, file: &str) -> String {
     let found = String::from_utf8_lossy(&found);
     match found.trim().split_once(" at ") {
         Some((_, source)) if !source.starts_with("??") && !source.ends_with(":?") => found.into_owned(),
-        Some((function, _)) => format!("{function} in {file}+{offset}"),
+        Some((function, _)) => format!("{file}+{offset}, after {function}"),
         None => format!("{file}+{offset}"),
     }
 }
