@@ -33,6 +33,13 @@ pub(crate) struct Module {
     pub origins: Vec<Origin>,
 }
 
+impl Module {
+    /// The function that an index stands for. A use of an alias may come before the `.alias`.
+    pub fn aliased(&self, index: usize) -> usize {
+        self.functions[index].alias_of.map_or(index, |function| function as usize)
+    }
+}
+
 /// A `.shared` variable. Its address depends on the kernel.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Shared {
@@ -53,6 +60,8 @@ pub(crate) struct Function {
     pub results: Box<[Slot]>,
     /// `None` if it has none of those directives.
     pub bounds: Option<Box<Bounds>>,
+    /// The function that `.alias` has made this declaration stand for.
+    pub alias_of: Option<u32>,
     /// `None` for a declaration.
     pub body: Option<Body>,
 }

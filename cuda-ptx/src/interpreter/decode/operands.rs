@@ -130,6 +130,7 @@ impl<'a> Decoder<'a> {
                 (Source::Shared(index), 0)
             }
             Symbol::Function(index) => {
+                let index = self.module.aliased(index);
                 let function = &self.module.functions[index];
                 if function.body.is_none() && Builtin::named(&function.name).is_none() {
                     return invalid(format_args!("unresolved extern `{}`", function.name));

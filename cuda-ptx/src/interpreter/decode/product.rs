@@ -191,7 +191,7 @@ impl<'a> Decoder<'a> {
         let layout = layout(Role::C, types[0])?;
         let result =
             Fragment::new(&layout, shape.of(Role::C), types[0], self.fragment_results(d, &layout, types[0])?);
-        self.emit_matrix(Matrix::Product(Product { shape, arithmetic, sources, result }));
+        self.emit_matrix(Matrix::Product(Box::new(Product { shape, arithmetic, sources, result })));
         Ok(())
     }
 }

@@ -5,6 +5,7 @@
 //! them. It cuts each off [`KEPT_BITS`] below that, adds what is left exactly, and rounds once.
 
 use super::super::float::{Format, Rounding};
+use super::super::row::with_wide_vectors;
 use super::Shape;
 
 /// The bits that a term keeps below the largest exponent: two more than `f32` has.
@@ -104,18 +105,34 @@ impl Element {
 
 impl Arithmetic {
     pub(super) fn apply(self, shape: Shape, a: Matrix, b: Matrix, c: Matrix, d: Element) -> Vec<u64> {
+        with_wide_vectors(
+            #[inline(always)]
+            || self.compute(shape, a, b, c, d),
+        )
+    }
+
+    #[inline(always)]
+    fn compute(self, shape: Shape, a: Matrix, b: Matrix, c: Matrix, d: Element) -> Vec<u64> {
         match self {
             Self::Truncating(_) if c.0 != d => {
                 let sums = self.apply(shape, a, b, converted(c, Element::F32), Element::F32);
                 converted((Element::F32, sums), d).1
             }
-            Self::Truncating(terms) => (0..shape.k).step_by(terms).fold(c.1, |sums, first| {
-                let columns =
-                    a.1.chunks(shape.k).map(|row| &row[first..][..terms]).collect::<Vec<_>>().concat();
-                let (a, b) =
-                    (Floats::of(a.0, &columns), Floats::of(b.0, &b.1[first * shape.n..][..terms * shape.n]));
-                truncating(Shape { k: terms, ..shape }, &a, &b, &Floats::of(d, &sums), d)
-            }),
+            Self::Truncating(terms) => {
+                let (mut sums, part) = (c.1, Shape { k: terms, ..shape });
+                for (first, rows) in (0..).step_by(terms).zip(b.1.chunks(terms * shape.n)) {
+                    let columns =
+                        a.1.chunks(shape.k).map(|row| &row[first..][..terms]).collect::<Vec<_>>().concat();
+                    sums = truncating(
+                        part,
+                        &Floats::of(a.0, &columns),
+                        &Floats::of(b.0, rows),
+                        &Floats::of(d, &sums),
+                        d,
+                    );
+                }
+                sums
+            }
             Self::Emulated => {
                 let single = |raw| f32::from_bits(raw as u32);
                 let [a, b, c] = [a, b, c]
@@ -155,6 +172,7 @@ fn converted((from, raw): Matrix, to: Element) -> Matrix {
 }
 
 /// Adds the terms of each sum in the order of k.
+#[inline(always)]
 fn accumulate<T: Copy, S: Copy>(shape: Shape, a: &[T], b: &[T], sums: &mut [S], add: impl Fn(T, T, S) -> S) {
     for (row, sums) in a.chunks(shape.k).zip(sums.chunks_mut(shape.n)) {
         for (&a, b) in row.iter().zip(b.chunks(shape.n)) {
@@ -163,6 +181,7 @@ fn accumulate<T: Copy, S: Copy>(shape: Shape, a: &[T], b: &[T], sums: &mut [S], 
     }
 }
 
+#[inline(always)]
 fn integers(
     shape: Shape,
     a: Matrix,
@@ -189,6 +208,7 @@ struct Floats {
 }
 
 impl Floats {
+    #[inline(always)]
     fn of(ty: Element, raw: &[u64]) -> Self {
         let ((exponent_bits, fraction_bits), sign) = (ty.fields(), ty.bits() - 1);
         let (top, one) = ((1 << exponent_bits) - 1, 1 << fraction_bits);
@@ -238,6 +258,7 @@ unsafe fn aligned(significand: f32, exponent: i16, top: i16) -> i32 {
     unsafe { (significand * scale).to_int_unchecked() }
 }
 
+#[inline(always)]
 fn truncating(shape: Shape, a: &Floats, b: &Floats, c: &Floats, d: Element) -> Vec<u64> {
     let mut results = Vec::with_capacity(shape.m * shape.n);
     let (b_significands, b_exponents) =
@@ -288,6 +309,7 @@ fn truncating(shape: Shape, a: &Floats, b: &Floats, c: &Floats, d: Element) -> V
 
 /// The bits of `sum * 2^exponent`: the nearest `f16`, or the next `f32` towards zero unless the sum overflows. A zero
 /// is never negative.
+#[inline(always)]
 fn rounded(sum: f64, exponent: i16, d: Element) -> u64 {
     let value = sum * f64::from_bits(((exponent + 1023) as u64) << 52);
     let bits = if d == Element::F16 {

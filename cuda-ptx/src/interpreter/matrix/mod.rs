@@ -8,9 +8,9 @@ pub(super) use arithmetic::{Arithmetic, Element};
 pub(super) use layout::{Cell, Layout, Role, Shape};
 
 use super::code::{Address, Register, Source, Space};
-use super::execute::Group;
+use super::execute::{Group, operand};
 use super::memory::{SHARED_WINDOW, WINDOW_MASK};
-use super::row::{LANES, Lanes};
+use super::row::{LANES, Lanes, Row};
 use super::{FaultKind, Outcome, Stop};
 
 /// The size and alignment of a row of the 8 × 8 matrices of `ldmatrix`, on which `wmma.load` is built too.
@@ -22,7 +22,7 @@ const PRODUCTS_PER_STEP: usize = 8;
 
 /// A step that all 32 threads of a warp must take together.
 pub(super) enum Matrix {
-    Product(Product),
+    Product(Box<Product>),
     /// Transposes 8 × 8 elements of 16 bits.
     Transpose {
         result: Register,
@@ -122,11 +122,11 @@ impl Group<'_, '_> {
         Ok(())
     }
 
-    fn whole_row(&mut self, source: Source) -> [u64; LANES] {
-        std::array::from_fn(|lane| self.read(source, lane))
+    fn whole_row(&self, source: Source) -> [u64; LANES] {
+        operand(&self.warp.registers[self.base..], self.resolved(source), &mut Row::default()).0
     }
 
-    fn addresses_of(&mut self, address: Address) -> [u64; LANES] {
+    fn addresses_of(&self, address: Address) -> [u64; LANES] {
         self.whole_row(address.base).map(|base| base.wrapping_add(address.offset) & address.mask)
     }
 
@@ -134,17 +134,19 @@ impl Group<'_, '_> {
         let [a, b, c] = sources.each_ref().map(|fragment| (fragment.element, self.gather(fragment)));
         let (d, bits) = (arithmetic.apply(*shape, a, b, c, result.element), result.element.bits());
         for (&register, offsets) in result.parts() {
-            for (lane, start) in result.starts.into_iter().enumerate() {
-                let join =
-                    |high: u64, offset: &u16| high.unbounded_shl(bits) | d[usize::from(start + offset)];
-                self.write(register, lane, offsets.iter().rev().fold(0, join));
+            let mut row = Row::ZERO;
+            for (shift, offset) in (0..).step_by(bits as usize).zip(offsets) {
+                for (value, start) in row.iter_mut().zip(result.starts) {
+                    *value |= d[usize::from(start + offset)] << shift;
+                }
             }
+            self.warp.registers[self.base + register as usize] = row;
         }
         self.grid.steps += (shape.m * shape.n * shape.k / PRODUCTS_PER_STEP) as u64;
     }
 
     /// The bits of each element of a matrix, row by row.
-    fn gather(&mut self, fragment: &Fragment<Source>) -> Vec<u64> {
+    fn gather(&self, fragment: &Fragment<Source>) -> Vec<u64> {
         let (mut matrix, bits) = (vec![0; fragment.size], fragment.element.bits());
         for (&source, offsets) in fragment.parts() {
             let row = self.whole_row(source);
@@ -159,7 +161,7 @@ impl Group<'_, '_> {
 }
 
 fn check_row(lane: usize, space: Space, address: u64) -> Outcome {
-    if address % ROW_BYTES != 0 {
+    if !address.is_multiple_of(ROW_BYTES) {
         let cause =
             format!("misaligned row of a matrix at {address:#x}, which is no multiple of {ROW_BYTES}");
         return Err(Stop::new(FaultKind::Misaligned, lane, cause));

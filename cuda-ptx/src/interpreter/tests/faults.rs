@@ -127,3 +127,21 @@ fn a_fault_in_inlined_code_names_the_outermost_call() {
     let fault = run(&Program::parse(&text, 13000).unwrap(), 1, 1, 1000).unwrap_err();
     assert_mentions(fault, &["PTX line 6 (atomic.h:112, inlined at k.cu:45)"]);
 }
+
+#[test]
+fn a_matrix_needs_a_whole_warp_and_aligned_rows() {
+    let load = "wmma.load.c.sync.aligned.row.m8n8k32.s32 {%r1, %r2},";
+    let rows = "ldmatrix.sync.aligned.m8n8.x1.b16 {%r1},";
+    for (body, threads, kind, cause) in [
+        (format!("{load} [%rd0];"), 31, Unsupported, "all 32 threads"),
+        (format!("{load} [%rd0+8];"), 32, Misaligned, "multiple of 16 bytes"),
+        (format!("{load} [%rd0], 10;"), 32, Misaligned, "stride of 10"),
+        (format!("{load} [%rd0], 12;"), 32, IllegalAddress, "illegal read"),
+        (format!("{rows} [%rd0+4];"), 32, Misaligned, "no multiple of 16"),
+        (format!("{rows} [%rd0];"), 32, IllegalAddress, "not in shared memory"),
+    ] {
+        let fault = run(&Program::parse(&kernel(&body), 13000).unwrap(), 1, threads, 10_000).unwrap_err();
+        assert_eq!(fault.kind, kind, "{fault}");
+        assert_mentions(fault, &["line 6", cause]);
+    }
+}

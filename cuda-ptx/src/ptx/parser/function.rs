@@ -35,7 +35,8 @@ impl<'a> Parser<'a> {
         self.scopes.close();
         function.body = Some(self.scopes.finish()?).filter(|_| defined);
         if self.module.functions[index].body.is_none() {
-            self.module.functions[index] = function;
+            self.module.functions[index] =
+                Function { alias_of: self.module.functions[index].alias_of, ..function };
         }
         Ok(())
     }
@@ -51,9 +52,7 @@ impl<'a> Parser<'a> {
             None => {
                 let index = functions.len();
                 self.room_for_symbol()?;
-                self.scopes
-                    .define_in_module(name, Symbol::Function(index))
-                    .map_err(|cause| self.error(cause))?;
+                self.scopes.define_in_module(name, Symbol::Function(index));
                 self.module.functions.push(Function { is_kernel, ..Function::default() });
                 Ok(index)
             }
@@ -66,10 +65,17 @@ impl<'a> Parser<'a> {
         let alias = self.name()?;
         self.mark(',')?;
         let name = self.name()?;
-        let Some(&Operand::Symbol(function @ Symbol::Function(_))) = self.scopes.in_module(name) else {
-            return Err(self.error(format_args!("`{name}` is not a function")));
+        let function = |name| match self.scopes.in_module(name) {
+            Some(&Operand::Symbol(Symbol::Function(index))) if !self.module.functions[index].is_kernel => {
+                Ok(index)
+            }
+            _ => Err(self.error(format_args!("`{name}` is not a function"))),
         };
-        self.scopes.define_in_module(alias, function).map_err(|cause| self.error(cause))?;
+        let (declared, index) = (function(alias)?, function(name)?);
+        if self.module.functions[declared].body.is_some() {
+            return Err(self.error(duplicate(alias)));
+        }
+        self.module.functions[declared].alias_of = Some(index as u32);
         self.mark(';')
     }
 

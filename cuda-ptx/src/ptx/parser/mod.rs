@@ -14,6 +14,7 @@ use std::fmt::Display;
 use super::lexer::{Lexer, Token};
 use super::limits::{self, Limit};
 use super::syntax::{Module, Origin};
+use super::variable::Target;
 use super::{LoadError, MAX_TEXT_BYTES};
 use scope::Scopes;
 
@@ -47,9 +48,15 @@ pub(crate) fn parse(text: &str, driver_version: u32) -> Result<Module> {
     while parser.token != Token::End {
         parser.module_statement()?;
     }
-    parser.module.functions.shrink_to_fit();
-    parser.module.variables.shrink_to_fit();
-    Ok(parser.module)
+    let (mut variables, mut module) = (std::mem::take(&mut parser.module.variables), parser.module);
+    for pointer in variables.iter_mut().flat_map(|variable| &mut variable.initial.pointers) {
+        if let Target::Function(index) = &mut pointer.target {
+            *index = module.aliased(*index);
+        }
+    }
+    module.functions.shrink_to_fit();
+    variables.shrink_to_fit();
+    Ok(Module { variables, ..module })
 }
 
 /// The driver refuses any other character, even in a comment.

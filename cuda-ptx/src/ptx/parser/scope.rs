@@ -86,10 +86,9 @@ impl<'a> Scopes<'a> {
         if fresh || name == "_" { Ok(()) } else { Err(duplicate(name)) }
     }
 
-    /// Gives a name of module scope a meaning, whether or not it had one.
-    pub fn define_in_module(&mut self, name: &'a str, symbol: Symbol) -> Result<(), String> {
+    /// Gives a name a meaning in module scope, whichever scope is innermost.
+    pub fn define_in_module(&mut self, name: &'a str, symbol: Symbol) {
         self.open[0].names.insert(name, Operand::Symbol(symbol));
-        limits::NAMES.check(self.open[0].names.len())
     }
 
     pub fn in_module(&self, name: &str) -> Option<&Operand<'a>> {
