@@ -43,7 +43,10 @@ const MODULES: &[(&str, &str)] = &[
     (LOADS, ""),
     (LOADS, "#line 3 \"x\"\n.entry k(){ret;}"),
     (LOADS, ".common .global .u32 x;.weak .const .u32 y=1;.weak .shared .u32 z;.weak .entry k(){ret;}"),
-    (LOADS, ".extern .shared .b8 x[];.extern .shared .b8 x[];.extern .shared .u32 y;.shared .u32 y;"),
+    (
+        LOADS,
+        ".extern .shared .b8 x[];.extern .shared .b8 x[];.extern .shared .u32 y;.visible .shared .u32 y;",
+    ),
     (LOADS, ".extern .global .u32 x;.entry k(){st.global.u32 [x],1;}"),
 ];
 

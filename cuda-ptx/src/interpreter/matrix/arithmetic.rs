@@ -4,16 +4,16 @@
 //! takes the exact products of a row and a column together with the element of C, and finds the largest exponent among
 //! them. It cuts each off [`KEPT_BITS`] below that, adds what is left exactly, and rounds once.
 
+use std::ops::Range;
+
 use super::super::float::{Format, Rounding};
 use super::super::row::with_wide_vectors;
 use super::Shape;
 
-/// The bits that a term keeps below the largest exponent: two more than `f32` has.
-const KEPT_BITS: i16 = 25;
+/// How far below the largest exponent a term is cut off: two bits more than `f32` has.
+const KEPT_BITS: i32 = 25;
 /// The largest exponent of a sum counts as at least this.
-const LEAST_TOP: i16 = -133;
-/// The exponent of zero. Even with another added, it is below that of any product.
-const NO_EXPONENT: i16 = -1000;
+const LEAST_EXPONENT: i32 = -133;
 /// How many columns are summed side by side, so that the compiler uses vector instructions. Every `n` is a multiple.
 const WIDTH: usize = 8;
 
@@ -92,13 +92,20 @@ impl Element {
         if self == Self::F16 { Format::HALF } else { Format::SINGLE }
     }
 
-    /// The bits of the exponent, and those of the fraction that count.
-    fn fields(self) -> (u32, u32) {
+    /// The value of a float of up to 32 bits. Unlike [`Format::widen`], this compiles to vector instructions.
+    #[inline(always)]
+    fn value(self, raw: u64) -> f64 {
+        let word = raw as u32;
         match self {
-            Self::F16 => (5, 10),
-            Self::BF16 => (8, 7),
-            Self::TF32 => (8, 10),
-            _ => (8, 23),
+            Self::F16 => {
+                // In the place of an `f32`, the fields lack only the bias, or the top bits of an infinity or a NaN.
+                let moved = (word & 0x8000) << 16 | (word & 0x7fff) << 13;
+                let top = if word & 0x7c00 == 0x7c00 { f32::INFINITY.to_bits() } else { 0 };
+                f64::from(f32::from_bits(moved | top)) * power_of_two(127 - 15)
+            }
+            Self::BF16 => f32::from_bits(word << 16).into(),
+            Self::TF32 => f32::from_bits(word >> 13 << 13).into(),
+            _ => f32::from_bits(word).into(),
         }
     }
 }
@@ -119,24 +126,16 @@ impl Arithmetic {
                 converted((Element::F32, sums), d).1
             }
             Self::Truncating(terms) => {
-                let (mut sums, part) = (c.1, Shape { k: terms, ..shape });
-                for (first, rows) in (0..).step_by(terms).zip(b.1.chunks(terms * shape.n)) {
-                    let columns =
-                        a.1.chunks(shape.k).map(|row| &row[first..][..terms]).collect::<Vec<_>>().concat();
-                    sums = truncating(
-                        part,
-                        &Floats::of(a.0, &columns),
-                        &Floats::of(b.0, rows),
-                        &Floats::of(d, &sums),
-                        d,
-                    );
+                let (a, b, mut sums) = (Floats::of(a.0, &a.1), Floats::of(b.0, &b.1), c.1);
+                for first in (0..shape.k).step_by(terms) {
+                    let exact = truncating(shape, first..first + terms, &a, &b, &Floats::of(d, &sums));
+                    round(&exact, d, &mut sums);
                 }
                 sums
             }
             Self::Emulated => {
-                let single = |raw| f32::from_bits(raw as u32);
                 let [a, b, c] = [a, b, c]
-                    .map(|it| converted(it, Element::F32).1.into_iter().map(single).collect::<Vec<_>>());
+                    .map(|(ty, raw)| raw.into_iter().map(|raw| ty.value(raw) as f32).collect::<Vec<_>>());
                 // For `f16` the sum starts with the first product, and for `f32` with zero.
                 let mut sums = vec![if d == Element::F16 { -0.0 } else { 0.0 }; c.len()];
                 accumulate(shape, &a, &b, &mut sums, |a, b, sum| a * b + sum);
@@ -198,126 +197,77 @@ fn integers(
     sums.into_iter().zip(c.1).map(|(sum, c)| u64::from(add(sum, c as i32) as u32)).collect()
 }
 
-/// Each element as `significand * 2^exponent`. A subnormal number has the exponent of the least normal one.
+const fn power_of_two(exponent: i32) -> f64 {
+    f64::from_bits(((exponent + 1023) as u64) << 52)
+}
+
+/// The elements of a matrix. An `f64` holds their products, and the sums of those once they are cut off, exactly.
 struct Floats {
-    /// Less than 2 in magnitude, and 0 for what is not finite.
-    significands: Vec<f32>,
-    exponents: Vec<i16>,
-    /// The places and values of the elements that are not finite.
-    others: Vec<(usize, f32)>,
+    values: Vec<f64>,
+    /// Two to the power of each exponent, and 0 for zero. A subnormal number has the exponent of the least normal one.
+    powers: Vec<f64>,
 }
 
 impl Floats {
     #[inline(always)]
     fn of(ty: Element, raw: &[u64]) -> Self {
-        let ((exponent_bits, fraction_bits), sign) = (ty.fields(), ty.bits() - 1);
-        let (top, one) = ((1 << exponent_bits) - 1, 1 << fraction_bits);
-        // Whether it is negative, and the two fields.
-        let fields = |raw: &u64| {
-            let kept = (*raw as u32 >> (sign - exponent_bits - fraction_bits)) as i32;
-            (raw >> sign != 0, kept >> fraction_bits & top, kept & (one - 1))
-        };
-        let unit = (one as f32).recip();
-        let significand = |(negative, field, fraction)| {
-            let magnitude = if field == top { 0 } else { fraction + if field == 0 { 0 } else { one } };
-            magnitude as f32 * if negative { -unit } else { unit }
-        };
-        let exponent = |(_, field, fraction): (_, i32, _)| {
-            if field | fraction == 0 { NO_EXPONENT } else { (field.max(1) - top / 2) as i16 }
-        };
-        let other = |(at, (negative, _, fraction))| match (negative, fraction) {
-            (false, 0) => (at, f32::INFINITY),
-            (true, 0) => (at, f32::NEG_INFINITY),
-            _ => (at, f32::NAN),
-        };
-        Self {
-            significands: raw.iter().map(fields).map(significand).collect(),
-            exponents: raw.iter().map(fields).map(exponent).collect(),
-            others: raw.iter().map(fields).enumerate().filter(|(_, it)| it.1 == top).map(other).collect(),
+        let least = power_of_two(if ty == Element::F16 { -14 } else { -126 });
+        let (mut values, mut powers) = (vec![0.0; raw.len()], vec![0.0; raw.len()]);
+        for ((raw, value), power) in raw.iter().zip(&mut values).zip(&mut powers) {
+            *value = ty.value(*raw);
+            // The upper bound only keeps an infinity from turning into a NaN.
+            let own =
+                f64::from_bits(value.to_bits() & f64::INFINITY.to_bits()).clamp(least, power_of_two(128));
+            *power = if *value == 0.0 { 0.0 } else { own };
         }
-    }
-
-    /// Numbers with the signs of the elements, which are zero, infinite or NaN just where those are.
-    fn kinds(&self) -> Vec<f32> {
-        let mut kinds = self.significands.clone();
-        self.others.iter().for_each(|&(at, value)| kinds[at] = value);
-        kinds
+        Self { values, powers }
     }
 }
 
-/// The whole part of `significand * 2^(exponent - top + KEPT_BITS)`.
-///
-/// # Safety
-/// `significand` is less than 4 in magnitude, and `exponent` is at most `top`.
+/// C plus the products for these values of k, before the last rounding.
 #[inline(always)]
-unsafe fn aligned(significand: f32, exponent: i16, top: i16) -> i32 {
-    // Below 2^-2 the whole part is 0 anyway.
-    let power = (exponent - top + KEPT_BITS).max(-2);
-    let scale = f32::from_bits(((power + 127) as u32) << 23);
-    // SAFETY: the product is below 2^27. A cast with `as` would keep the loops from using vector instructions.
-    unsafe { (significand * scale).to_int_unchecked() }
-}
-
-#[inline(always)]
-fn truncating(shape: Shape, a: &Floats, b: &Floats, c: &Floats, d: Element) -> Vec<u64> {
-    let mut results = Vec::with_capacity(shape.m * shape.n);
-    let (b_significands, b_exponents) =
-        (b.significands.as_chunks::<WIDTH>().0, b.exponents.as_chunks::<WIDTH>().0);
-    let (c_significands, c_exponents) =
-        (c.significands.as_chunks::<WIDTH>().0, c.exponents.as_chunks::<WIDTH>().0);
-    let strips = shape.n / WIDTH;
-    for at in 0..c_exponents.len() {
-        // The places in A and B of each pair of factors.
-        let (first, strip) = (at / strips * shape.k, at % strips);
-        let factors = || (0..shape.k).map(|k| (first + k, k * strips + strip));
-        let mut tops = c_exponents[at].map(|exponent| exponent.max(LEAST_TOP));
-        for (in_a, in_b) in factors() {
-            let (left, right) = (a.exponents[in_a], &b_exponents[in_b]);
-            (0..WIDTH).for_each(|column| tops[column] = tops[column].max(left + right[column]));
-        }
-        // At most 16 terms, each below 2^27.
-        let mut sums = [0_i32; WIDTH];
-        for (in_a, in_b) in factors() {
-            let (left, right) =
-                ((a.significands[in_a], a.exponents[in_a]), (&b_significands[in_b], &b_exponents[in_b]));
-            for column in 0..WIDTH {
-                // SAFETY: each significand is less than 2, and `tops` has seen this exponent.
-                sums[column] +=
-                    unsafe { aligned(left.0 * right.0[column], left.1 + right.1[column], tops[column]) };
-            }
-        }
-        results.extend((0..WIDTH).map(|column| {
-            // SAFETY: the significand is less than 2, and `tops` started from this exponent.
-            let addend =
-                unsafe { aligned(c_significands[at][column], c_exponents[at][column], tops[column]) };
-            rounded(f64::from(sums[column]) + f64::from(addend), tops[column] - KEPT_BITS, d)
-        }));
+fn truncating(shape: Shape, terms: Range<usize>, a: &Floats, b: &Floats, c: &Floats) -> Vec<f64> {
+    fn strip(matrix: &[f64], at: usize) -> [f64; WIDTH] {
+        *matrix[at..].first_chunk().expect("a row is whole strips")
     }
-    if [a, b, c].iter().any(|floats| !floats.others.is_empty()) {
-        let (mut kinds, format) = (c.kinds(), d.format());
-        accumulate(shape, &a.kinds(), &b.kinds(), &mut kinds, |a, b, sum| a * b + sum);
-        for (result, kind) in results.iter_mut().zip(kinds).filter(|(_, kind)| !kind.is_finite()) {
-            *result = if kind.is_nan() {
-                format.canonical_nan()
-            } else {
-                format.narrow(kind.into(), Rounding::Zero)
-            };
+    let larger = |a: f64, b: f64| if a > b { a } else { b };
+    let mut results = vec![0.0; shape.m * shape.n];
+    for (at, results) in (0..).step_by(WIDTH).zip(results.as_chunks_mut::<WIDTH>().0) {
+        let (row, column) = (at / shape.n, at % shape.n);
+        let mut tops = strip(&c.powers, at);
+        for k in terms.clone() {
+            let (left, right) = (a.powers[row * shape.k + k], strip(&b.powers, k * shape.n + column));
+            tops = std::array::from_fn(|at| larger(tops[at], left * right[at]));
         }
+        // Each term is scaled so that the bits to keep are its whole part.
+        let scales = tops.map(|top| power_of_two(KEPT_BITS) / larger(top, power_of_two(LEAST_EXPONENT)));
+        let addends = strip(&c.values, at);
+        let mut sums: [f64; WIDTH] = std::array::from_fn(|at| (addends[at] * scales[at]).trunc());
+        for k in terms.clone() {
+            let (left, right) = (a.values[row * shape.k + k], strip(&b.values, k * shape.n + column));
+            sums = std::array::from_fn(|at| sums[at] + (left * right[at] * scales[at]).trunc());
+        }
+        *results = std::array::from_fn(|at| sums[at] / scales[at]);
     }
     results
 }
 
-/// The bits of `sum * 2^exponent`: the nearest `f16`, or the next `f32` towards zero unless the sum overflows. A zero
-/// is never negative.
+/// Rounds to the nearest `f16`, or to `f32` towards zero unless the sum overflows. A zero is never negative.
 #[inline(always)]
-fn rounded(sum: f64, exponent: i16, d: Element) -> u64 {
-    let value = sum * f64::from_bits(((exponent + 1023) as u64) << 52);
-    let bits = if d == Element::F16 {
-        Format::HALF.narrow(value, Rounding::NearestEven)
-    } else {
-        let nearest = value as f32;
-        let grew = f64::from(nearest).abs() > value.abs() && value.abs() < 2_f64.powi(f32::MAX_EXP);
-        (nearest.to_bits() - u32::from(grew)).into()
-    };
-    if bits == d.format().sign() { 0 } else { bits }
+fn round(sums: &[f64], d: Element, results: &mut [u64]) {
+    let format = d.format();
+    for (&sum, result) in sums.iter().zip(results) {
+        let bits = if d == Element::F16 {
+            format.narrow(sum, Rounding::NearestEven)
+        } else {
+            let nearest = sum as f32;
+            let grew = f64::from(nearest).abs() > sum.abs() && sum.abs() < power_of_two(f32::MAX_EXP);
+            (nearest.to_bits() - u32::from(grew)).into()
+        };
+        *result = match bits {
+            _ if sum.is_nan() => format.canonical_nan(),
+            _ if bits == format.sign() => 0,
+            _ => bits,
+        };
+    }
 }
