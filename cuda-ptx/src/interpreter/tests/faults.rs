@@ -25,7 +25,7 @@ fn textures_and_surfaces_fault_by_name_or_do_not_load() {
             "0x700000000000 is no live texture",
         ),
         ("sust.b.1d.b32.trap [%rd0, {%r0}], %r0;".to_owned(), IllegalAddress, "is no live surface"),
-        (format!("tex.a1d.v4.u32.s32 {four}, [%rd0, {{%r0, %r0}}];"), Unsupported, "`tex.a1d.v4.u32.s32`"),
+        (format!("tex.a1d.v4.u32.s32 {four}, [%rd0, {{%r0, %r0}}];"), IllegalAddress, "is no live texture"),
         (format!("tex.1d.v4.f32.f32 {four}, [%rd0, %rd0, {{%r0}}];"), Unsupported, "`tex.1d.v4.f32.f32`"),
         (format!("tex.1d.v4.f32.f32 {four}, [%rd0, {{%r0}}], %r0;"), Unsupported, "`tex.1d.v4.f32.f32`"),
         ("sust.p.1d.b32.trap [%rd0, {%r0}], %r0;".to_owned(), Unsupported, "`sust.p.1d.b32.trap`"),
@@ -34,7 +34,7 @@ fn textures_and_surfaces_fault_by_name_or_do_not_load() {
     }
     for (body, cause) in [
         (format!("tex.3d.v4.u32.s32 {four}, [%rd0, {{%r0, %r0}}];"), "a vector of 4"),
-        (format!("tex.level.1d.v4.u32.s32 {four}, [%rd0, {{%r0}}];"), "a level is needed"),
+        (format!("tex.level.1d.v4.u32.s32 {four}, [%rd0, {{%r0}}];"), "a level or two gradients"),
         ("suld.b.1d.b32.trap %r1, [%rd0];".to_owned(), "an object and its coordinates"),
     ] {
         assert_mentions(Program::parse(&kernel(&body), 13000).unwrap_err(), &[cause, "line 6"]);
