@@ -1,39 +1,72 @@
-//! How long the simulator takes to add a million elements, and to give up on an endless kernel.
+//! Times kernels on the simulator beside plain C loops, and how long it takes to give up on an endless kernel.
+//!
+//! After a change to `kernels.cu`, run `nvcc --ptx kernels.cu` with the toolkit of `scripts/install-toolkit --oldest`.
 
 #[allow(dead_code, unused_imports, reason = "the tests use the rest")]
 #[path = "../../tests/kernels/driver.rs"]
 mod driver;
 
+use std::ffi::c_long;
+use std::process::Command;
 use std::time::Instant;
 
-use driver::{Driver, Module, line};
+use driver::{Driver, Module, Shape, line};
 
-const COUNT: u32 = 1_000_000;
-const ENDLESS: &str = ".version 8.0 .target sm_70 .address_size 64
-    .entry endless(.param .u64 out) {
-        .reg .b64 out_address; .reg .f32 x;
-        ld.param.u64 out_address, [out];
-    again:
-        ld.global.f32 x, [out_address]; add.f32 x, x, 1.0; st.global.f32 [out_address], x; bra again;
-    }";
+const ELEMENTS: u32 = 1 << 22;
+const PLAIN: &str = concat!(env!("CARGO_TARGET_TMPDIR"), "/plain");
 
-fn seconds(work: impl FnOnce()) -> f64 {
-    let start = Instant::now();
+unsafe extern "C" {
+    /// The CPU time of the process, in microseconds under POSIX.
+    safe fn clock() -> c_long;
+}
+
+/// The CPU time and the time on the clock, in seconds.
+fn seconds(work: impl FnOnce()) -> (f64, f64) {
+    let (ticks, start) = (clock(), Instant::now());
     work();
-    start.elapsed().as_secs_f64()
+    ((clock() - ticks) as f64 / 1e6, start.elapsed().as_secs_f64())
+}
+
+/// The time and the digest that `plain.c` gives.
+fn in_c(kernel: &str, n: u32) -> (f64, u32) {
+    let output = Command::new(PLAIN).args([kernel, &n.to_string()]).output().unwrap();
+    let text = String::from_utf8(output.stdout).unwrap();
+    let (time, digest) = text.trim().split_once(' ').expect("it prints two numbers");
+    (time.parse().unwrap(), digest.parse().unwrap())
 }
 
 fn main() {
-    let module = Module::load(Driver::Simulator, include_bytes!("../../tests/kernels/cuda/all.ptx"));
-    let (ones, sum) = (module.upload(&vec![1_f32; COUNT as usize]), module.zeros::<f32>(COUNT as usize));
-    let twos = module.upload(&vec![2_f32; COUNT as usize]);
-    let add = || module.run("vector_add", line(COUNT.div_ceil(256), 256), &[&ones, &twos, &sum, &COUNT]);
-    let mut times = [(); 5].map(|()| seconds(add));
-    times.sort_by(f64::total_cmp);
-    assert!(sum.read().iter().all(|sum| *sum == 3.0));
-    println!("vector add of {COUNT} elements: {:.3} s (median of {})", times[2], times.len());
+    let source = concat!(env!("CARGO_MANIFEST_DIR"), "/benches/plain.c");
+    assert!(Command::new("cc").args(["-O2", source, "-o", PLAIN]).status().unwrap().success());
+    let module = Module::load(Driver::Simulator, include_bytes!("kernels.ptx"));
+    // Small whole numbers, so that every order of additions gives the same bits.
+    let input = |factor: u32, shift: u32| {
+        module.upload(&Vec::from_iter((0..ELEMENTS).map(|i| (i.wrapping_mul(factor) >> shift) as f32)))
+    };
+    let (a, b) = (input(2654435761, 30), input(2246822519, 29));
+    let tiles = |n: u32| Shape([n / 16, n / 16, 1], [16, 16, 1], 0);
 
-    let endless = Module::load(Driver::Simulator, ENDLESS.as_bytes());
-    let stop = || assert_eq!(endless.try_run("endless", line(1, 32), &[&sum]), "CUDA_ERROR_LAUNCH_TIMEOUT");
-    println!("endless kernel stopped after {:.1} s", seconds(stop));
+    println!("The least of three runs, in seconds.");
+    println!("{:12}{:>9}{:>11}{:>11}{:>11}{:>8}", "kernel", "n", "elapsed", "CPU", "CPU in C", "ratio");
+    for (kernel, n, shape) in [
+        ("sgemm", 512, tiles(512)),
+        ("transpose", 2048, tiles(2048)),
+        ("add", ELEMENTS, line(ELEMENTS / 256, 256)),
+        ("strided_sum", ELEMENTS, line(256, 256)),
+        ("tree_sum", ELEMENTS, line(ELEMENTS / 256, 256)),
+    ] {
+        let (plain, expected) = in_c(kernel, n);
+        let times = [(); 3].map(|()| {
+            let out = module.zeros::<f32>(ELEMENTS as usize);
+            let time = seconds(|| module.run(kernel, shape, &[&a, &b, &out, &n]));
+            let digest = out.read().iter().fold(0_u32, |digest, &x| digest.wrapping_mul(31).wrapping_add(x as u32));
+            assert_eq!(digest, expected, "{kernel} differs from C");
+            time
+        });
+        let (cpu, elapsed) = times.into_iter().reduce(|a, b| (a.0.min(b.0), a.1.min(b.1))).unwrap();
+        println!("{kernel:12}{n:9}{elapsed:11.3}{cpu:11.3}{plain:11.4}{:8.1}", cpu / plain);
+    }
+
+    let stop = || assert_eq!(module.try_run("endless", line(1, 32), &[&a]), "CUDA_ERROR_LAUNCH_TIMEOUT");
+    println!("An endless kernel of one warp stopped after {:.1} s of CPU time.", seconds(stop).0);
 }
