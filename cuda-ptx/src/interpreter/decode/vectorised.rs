@@ -122,6 +122,10 @@ fn integer(opcode: &str, modifiers: &[&str], ty: Type) -> Option<RowFormula> {
             total!(|a, b, _| (int.extend(a) as i64 >> if (b as u32) < 64 { b & 63 } else { 63 }) as u64)
         }
         ("shr", []) => total!(|a, b, _| if (b as u32) < 64 { (a & int.mask) >> (b & 63) } else { 0 }),
+        ("shf", [direction, "wrap"]) => {
+            let is_left = *direction == "l";
+            total!(|a, b, c| (b << 32 | a & int.mask) >> if is_left { 32 - (c & 31) } else { c & 31 })
+        }
         ("setp", [comparison]) => {
             let [less, equal, greater] = outcomes(comparison)?.map(u64::from);
             total!(|a, b, _| {
@@ -199,6 +203,19 @@ fn float(opcode: &str, modifiers: &[&str], float: Float) -> Option<RowFormula> {
         ("rcp", ["rn" | "approx"]) => float.formula(|a, _, _| 1.0 / a),
         ("sqrt", ["rn" | "approx"]) => float.formula(|a, _, _| a.sqrt()),
         ("rsqrt", ["approx"]) => float.formula(|a, _, _| 1.0 / a.sqrt()),
+        ("div", ["approx"]) if float.single => {
+            // It has rules of its own for a divisor above 2^126.
+            float.formula(|a, b, _| if b.abs() < 1e37 { a / b } else { f64::NAN })
+        }
+        ("sin" | "cos" | "lg2" | "ex2", ["approx"]) => {
+            let function = match opcode {
+                "sin" => f64::sin,
+                "cos" => f64::cos,
+                "lg2" => f64::log2,
+                _ => f64::exp2,
+            };
+            float.formula(move |a, _, _| function(a))
+        }
         ("neg", []) => float.formula(|a, _, _| -a),
         ("abs", []) => float.formula(|a, _, _| a.abs()),
         ("min" | "max", []) => {
