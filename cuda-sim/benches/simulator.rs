@@ -59,7 +59,8 @@ fn main() {
         let times = [(); 3].map(|()| {
             let out = module.zeros::<f32>(ELEMENTS as usize);
             let time = seconds(|| module.run(kernel, shape, &[&a, &b, &out, &n]));
-            let digest = out.read().iter().fold(0_u32, |digest, &x| digest.wrapping_mul(31).wrapping_add(x as u32));
+            let digest =
+                out.read().iter().fold(0_u32, |digest, &x| digest.wrapping_mul(31).wrapping_add(x as u32));
             assert_eq!(digest, expected, "{kernel} differs from C");
             time
         });

@@ -116,7 +116,9 @@ fn attempt(function: &'static Function, observers: &Observers, body: Body<'_>) -
     if function.library == Library::Driver && !works_before_init(function) {
         sim.enter()?;
     }
-    body(&mut sim)
+    let status = body(&mut sim);
+    sim.settle();
+    status
 }
 
 fn works_before_init(function: &Function) -> bool {

@@ -3,14 +3,19 @@
 //! The thread-locals have no destructors, because calls also arrive from other destructors and from `atexit`.
 
 use std::cell::Cell;
-use std::sync::atomic::{AtomicBool, AtomicU64, Ordering};
+use std::sync::atomic::{AtomicBool, AtomicU64, AtomicUsize, Ordering};
 use std::sync::{Mutex, MutexGuard, PoisonError};
+use std::time::{Duration, Instant};
 
 use crate::status::{DEINITIALIZED, NOT_INITIALIZED, Status, ensure};
 
 static INITIALIZED: AtomicBool = AtomicBool::new(false);
 static FORKED: AtomicBool = AtomicBool::new(false);
 static EXITING: AtomicBool = AtomicBool::new(false);
+static BUSY: AtomicUsize = AtomicUsize::new(0);
+
+/// The longest that an exit waits for kernels to stop. A signal's handler may call `exit` from within one.
+const EXIT_PATIENCE: Duration = Duration::from_secs(2);
 
 thread_local! {
     static THREAD: Cell<u64> = const { Cell::new(0) };
@@ -48,19 +53,40 @@ pub(crate) fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
 /// registered from now on, and before the older ones.
 pub(crate) fn initialize() {
     extern "C" fn at_exit() {
-        EXITING.store(true, Ordering::Release);
+        EXITING.store(true, Ordering::SeqCst);
+        let start = Instant::now();
+        while !forked() && BUSY.load(Ordering::SeqCst) > 0 && start.elapsed() < EXIT_PATIENCE {
+            std::thread::sleep(Duration::from_millis(1));
+        }
     }
     #[cfg(unix)]
     extern "C" fn in_child() {
         FORKED.store(true, Ordering::Release);
     }
-    // SAFETY: both handlers only store a flag, and the C library runs or drops them before it unloads this code.
+    // SAFETY: both handlers touch only atomics, and the C library runs or drops them before it unloads this code.
     unsafe {
         libc::atexit(at_exit);
         #[cfg(unix)]
         libc::pthread_atfork(None, None, Some(in_child));
     }
     INITIALIZED.store(true, Ordering::Release);
+}
+
+/// Held while a kernel runs. The driver's shutdown waits for it, since older exit handlers may free what it touches.
+pub(crate) struct Busy(());
+
+impl Busy {
+    pub fn begin() -> Status<Self> {
+        BUSY.fetch_add(1, Ordering::SeqCst);
+        let busy = Self(());
+        not_exiting().map(|()| busy)
+    }
+}
+
+impl Drop for Busy {
+    fn drop(&mut self) {
+        BUSY.fetch_sub(1, Ordering::SeqCst);
+    }
 }
 
 pub(crate) fn initialized() -> bool {
@@ -73,7 +99,7 @@ pub(crate) fn forked() -> bool {
 }
 
 pub(crate) fn not_exiting() -> Status {
-    ensure(!EXITING.load(Ordering::Acquire), DEINITIALIZED)
+    ensure(!EXITING.load(Ordering::SeqCst), DEINITIALIZED)
 }
 
 /// Fails where the driver is gone for good.

@@ -33,6 +33,8 @@ pub(crate) struct Settings {
     pub launch_blocking: bool,
     pub check: bool,
     pub step_limit: u64,
+    /// The most threads that run the blocks of one launch.
+    pub threads: usize,
     pub failures: Vec<Injection>,
 }
 
@@ -84,6 +86,8 @@ impl Settings {
             read(source, "CUDA_SIM_MEMORY", "a size from 1MiB to 256GiB, such as 512MiB", memory_size)?;
         let step_limit =
             read(source, "CUDA_SIM_STEP_LIMIT", "a number above 0", |text| number(text, 1..=u64::MAX))?;
+        let threads =
+            read(source, "CUDA_SIM_THREADS", "a number from 1 to 1024", |text| number(text, 1..=1024))?;
         let failures = read(
             source,
             "CUDA_SIM_FAIL",
@@ -109,7 +113,8 @@ impl Settings {
             // This variable is NVIDIA's, so other values are ignored rather than refused.
             launch_blocking: source("CUDA_LAUNCH_BLOCKING").is_some_and(|value| value == "1"),
             check: switch(source, "CUDA_SIM_CHECK")?.unwrap_or(false),
-            step_limit: step_limit.unwrap_or(500_000_000),
+            step_limit: step_limit.unwrap_or(cuda_ptx::DEFAULT_STEP_LIMIT),
+            threads: threads.unwrap_or(1),
             failures: failures.unwrap_or_default(),
         })
     }
@@ -158,12 +163,13 @@ mod tests {
 
     #[test]
     fn bad_values_name_the_variable_and_the_value() {
-        let cases: [(&str, &[&str]); 6] = [
+        let cases: [(&str, &[&str]); 7] = [
             ("CUDA_SIM_DEVICES", &["-1", "65", "two"]),
             ("CUDA_SIM_DRIVER_VERSION", &["12.4", "11080", "12001"]),
             ("CUDA_SIM_MEMORY", &["0", "1MB", "257GiB", "1 GiBs", "GiB", "99999999999999999GiB"]),
             ("CUDA_SIM_POOLS", &["yes"]),
             ("CUDA_SIM_STEP_LIMIT", &["0"]),
+            ("CUDA_SIM_THREADS", &["0", "1025", "all"]),
             ("CUDA_SIM_FAIL", &["cuInit", "cuInit:0:1", "cuInit:1:0", "cuNope:1:1", "cuInit:1:1:1"]),
         ];
         for (name, values) in cases {

@@ -4,6 +4,7 @@ mod arithmetic;
 mod builds;
 mod calls;
 mod check;
+mod concurrency;
 mod cooperation;
 mod driver;
 mod faults;
@@ -35,6 +36,10 @@ fn main() -> std::process::ExitCode {
     tests.extend(matrices::tests());
     tests.extend(check::tests());
     tests.extend(recent::tests());
+    tests.extend(concurrency::tests());
+    let all = checks.clone();
+    let run_all = move |module: &Module| all.iter().for_each(|(_, check)| check(module));
+    tests.push(builds::BUILDS[0].test("on_several_threads", run_all).env("CUDA_SIM_THREADS", "3"));
     tests.extend(textures::tests());
     tests.push(support::named("loading", loading::check));
     for build in &builds::BUILDS {

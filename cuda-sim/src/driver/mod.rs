@@ -1,7 +1,7 @@
 //! The model of the driver. Each function with a C name is the body of that entry point.
 //!
-//! One lock guards all objects, and kernels and copies run under it. A call releases it only to wait for a host
-//! function or for another process.
+//! One lock guards all objects, and copies run under it. A call releases it only to run a kernel, or to wait for
+//! one, for a host function or for another process.
 //!
 //! The folders are layers. Each imports from, and calls the methods of, only those listed before it:
 //!

@@ -1,6 +1,6 @@
 //! The bytes behind an allocation.
 
-use std::ops::Range;
+use std::ops::{Deref, Range};
 use std::sync::Mutex;
 
 use super::address_space::ALIGNMENT;
@@ -26,6 +26,9 @@ struct Inner {
     bytes: Bytes,
     /// Why touching the memory now is a race on a GPU.
     hazard: Option<&'static str>,
+    /// How many [`Loan`]s there are, and the bytes that were given up while there were any.
+    loans: usize,
+    retired: Vec<Bytes>,
     shadow: Shadow,
 }
 
@@ -46,7 +49,16 @@ enum Bytes {
 
 impl Storage {
     fn new(len: usize, bytes: Bytes) -> Arc<Self> {
-        Arc::new(Self { len, inner: Mutex::new(Inner { bytes, hazard: None, shadow: Shadow::default() }) })
+        Arc::new(Self {
+            len,
+            inner: Mutex::new(Inner {
+                bytes,
+                hazard: None,
+                loans: 0,
+                retired: Vec::new(),
+                shadow: Shadow::default(),
+            }),
+        })
     }
 
     pub fn device(len: usize) -> Arc<Self> {
@@ -99,7 +111,7 @@ impl Storage {
         self.len
     }
 
-    /// Returns the host address of `range`, which stays good while the storage lives and the driver's lock is held.
+    /// Returns the host address of `range`, which stays good while the storage lives and the driver's lock or a [`Loan`] is held.
     pub fn bytes(&self, range: Range<usize>) -> Status<*mut u8> {
         assert!(range.start <= range.end && range.end <= self.len, "the range was checked");
         let bytes = &mut lock(&self.inner).bytes;
@@ -198,10 +210,21 @@ impl Storage {
 
     /// Turns device memory back into garbage, and lets go of the program's own, which it may now free.
     pub fn scramble(&self) {
-        let bytes = &mut lock(&self.inner).bytes;
-        if let Bytes::Device { .. } | Bytes::Foreign(_) = bytes {
-            *bytes = Bytes::Untouched;
+        let inner = &mut *lock(&self.inner);
+        if let Bytes::Device { .. } | Bytes::Foreign(_) = inner.bytes {
+            let bytes = std::mem::replace(&mut inner.bytes, Bytes::Untouched);
+            inner.retired.extend((inner.loans > 0).then_some(bytes));
         }
+    }
+
+    /// Keeps the host addresses of the bytes good without the driver's lock, even if the memory is freed.
+    pub fn lend(self: &Arc<Self>) -> Loan {
+        lock(&self.inner).loans += 1;
+        Loan(self.clone())
+    }
+
+    pub fn is_lent(&self) -> bool {
+        lock(&self.inner).loans > 0
     }
 
     /// Moves the contents to memory that other processes can map.
@@ -209,7 +232,29 @@ impl Storage {
         let shared = Shared::create(self.len)?;
         // SAFETY: both have `len` bytes, and the shared memory is new.
         unsafe { shared.data().copy_from_nonoverlapping(self.bytes(0..self.len)?, self.len) };
+        assert!(!self.is_lent(), "the caller has waited for the kernels that use it");
         lock(&self.inner).bytes = Bytes::Shared(shared.clone());
         Ok(shared)
+    }
+}
+
+/// A running kernel's hold on a storage; see [`Storage::lend`].
+pub(crate) struct Loan(Arc<Storage>);
+
+impl Deref for Loan {
+    type Target = Storage;
+
+    fn deref(&self) -> &Storage {
+        &self.0
+    }
+}
+
+impl Drop for Loan {
+    fn drop(&mut self) {
+        let inner = &mut *lock(&self.0.inner);
+        inner.loans -= 1;
+        if inner.loans == 0 {
+            inner.retired.clear();
+        }
     }
 }

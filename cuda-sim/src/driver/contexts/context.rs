@@ -1,6 +1,5 @@
 //! Contexts, and each thread's stack of them.
 
-use std::cell::RefCell;
 use std::collections::{BTreeMap, BTreeSet};
 use std::ptr;
 
@@ -45,7 +44,7 @@ impl Sim {
             memory: BTreeSet::new(),
             peers: BTreeSet::new(),
             limits: [1024, 8_650_752, 8 << 20, 2, 2048, 64, 9_830_400],
-            heap: RefCell::default(),
+            heap: Default::default(),
             cache_config: CUfunc_cache::CU_FUNC_CACHE_PREFER_NONE,
             attachments: 0,
             tracked: None,
@@ -56,8 +55,12 @@ impl Sim {
     /// Finishes a context's work and destroys all that it owns. Pooled memory is the device's, and stays.
     pub fn end_context(&mut self, handle: Handle) {
         self.end_executables_of(handle);
-        while self.contexts.get(&handle).is_some_and(|context| !context.busy.is_empty()) {
-            self.finish_context(handle);
+        while let Some(context) = self.contexts.get(&handle) {
+            match context.memory.iter().find(|&&address| self.is_in_use(address)) {
+                _ if !context.busy.is_empty() => self.finish_context(handle),
+                Some(&address) => self.finish_kernels_on(address),
+                None => break,
+            }
         }
         let Some(context) = self.contexts.remove(&handle) else { return };
         self.former_contexts.insert(handle, (context.device, context.flags));

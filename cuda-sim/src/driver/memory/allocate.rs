@@ -52,6 +52,7 @@ impl Sim {
         let tracked = kind.resource().map(|kind| self.observers.track(kind, storage.len(), Some(device)));
         let id = self.new_handle().serial();
         let sync_memops = kind.is_managed();
+        self.unattended.host_sees_memory |= kind.is_host_visible();
         self.allocations.insert(
             address,
             Allocation {
@@ -82,6 +83,7 @@ impl Sim {
         if let Some(context) = context {
             self.finish_context(context);
         }
+        self.finish_kernels_on(address);
         self.healthy()?;
         ensure(self.allocation_at(address)?.id == id, INVALID_VALUE)?;
         self.check_importers(id);

@@ -35,6 +35,12 @@ fn decode(tag: u64, handle: &[c_char; 64]) -> Status<(Locator, usize)> {
 
 pub(crate) fn cuIpcGetMemHandle(sim: &mut Sim, handle: Out<CUipcMemHandle>, address: CUdeviceptr) -> Status {
     sim.current()?;
+    // The first export moves the bytes.
+    if let Ok((start, memory)) = sim.allocation(address)
+        && !sim.exports.live.contains_key(&memory.id)
+    {
+        sim.finish_kernels_on(start);
+    }
     let (_, memory) = sim.allocation(address)?;
     ensure(memory.kind == Kind::Plain, INVALID_VALUE)?;
     let (id, board) = (memory.id, sim.devices[memory.device].board);

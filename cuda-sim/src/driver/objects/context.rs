@@ -1,6 +1,5 @@
 //! A context, the checks of its settings, and what the driver keeps for each thread.
 
-use std::cell::RefCell;
 use std::collections::{BTreeMap, BTreeSet};
 
 use cuda_ptx::Heap;
@@ -27,7 +26,7 @@ pub(crate) struct Context {
     pub peers: BTreeSet<Handle>,
     /// Indexed by `CUlimit`.
     pub limits: [usize; 7],
-    pub heap: RefCell<Heap>,
+    pub heap: Heap,
     pub cache_config: CUfunc_cache,
     /// The calls of `cuCtxAttach` that no `cuCtxDetach` has undone.
     pub attachments: usize,

@@ -53,19 +53,33 @@ impl Queue {
     }
 }
 
+/// A stream's first operation, while a thread runs it without the driver's lock.
+pub(crate) struct Running {
+    /// Whether the thread is one of the simulator's own.
+    pub in_background: bool,
+    /// Whether its kernel has been seen to wait for the host or another kernel.
+    pub is_waiting: bool,
+}
+
 /// Work that must run even if no call in this process waits for it.
 #[derive(Default)]
 pub(crate) struct Unattended {
     pub watched: Vec<(Ticket, Due)>,
     pub watcher_runs: bool,
+    pub idle_watcher_runs: bool,
+    /// Whether the program has ever had memory that both it and the device can touch.
+    pub host_sees_memory: bool,
+    /// Whether a call has been under way since the idle watcher last looked.
+    pub has_called: bool,
     /// What is watched because a stream waits for a value in memory.
     pub hurried: Vec<Ticket>,
     /// The end of the queue of each stream that was destroyed with work left.
     pub destroyed: VecDeque<Ticket>,
 }
 
-/// When unattended work must run: at a time, or as soon as another process waits for it.
+/// When unattended work must run: at once, at a time, or as soon as another process waits for it.
 pub(crate) enum Due {
+    Now,
     At(Instant),
     WhenWanted(Mark),
 }

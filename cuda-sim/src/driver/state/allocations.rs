@@ -38,6 +38,12 @@ impl State {
         self.allocations.get(&address).filter(|allocation| !allocation.freed).ok_or(INVALID_VALUE)
     }
 
+    /// Tells whether a kernel that is running has touched the allocation that starts at `address`.
+    pub fn is_in_use(&self, address: u64) -> bool {
+        !self.running.is_empty()
+            && self.allocations.get(&address).is_some_and(|found| found.storage.is_lent())
+    }
+
     /// Removes an allocation at once.
     pub fn release(&mut self, address: u64) {
         let Some(allocation) = self.allocations.remove(&address) else { return };

@@ -16,7 +16,7 @@ use crate::process::{self, IN_HOST_FUNCTION, ThreadId};
 use crate::report::{crash, say};
 use crate::symbols;
 
-/// Notified when a host function returns.
+/// Notified when a host function or a kernel has ended.
 pub(crate) static PROGRESS: Condvar = Condvar::new();
 
 /// One call in progress. It dereferences to the state once it has [entered](Self::enter) the driver.
@@ -27,6 +27,8 @@ pub(crate) struct Sim {
     pub thread: ThreadId,
     /// How many captures had begun when the call did.
     pub captures_before: u64,
+    /// The streams that this call has left with too much work.
+    pub overfull: Vec<Handle>,
 }
 
 impl Sim {
@@ -37,6 +39,7 @@ impl Sim {
             observers,
             thread: process::thread(),
             captures_before: BEGUN.load(SeqCst),
+            overfull: Vec::new(),
         }
     }
 
@@ -49,12 +52,24 @@ impl Sim {
             // The driver does not enforce the rule for this query.
             ensure(self.function.is_called("cuStreamQuery"), NOT_PERMITTED)?;
         }
-        self.state.get_or_insert_with(State::lock);
+        self.state.get_or_insert_with(State::lock).unattended.has_called = true;
         Ok(())
+    }
+
+    pub fn has_entered(&self) -> bool {
+        self.state.is_some()
+    }
+
+    /// Does `work` without the lock. Anything in the state may change meanwhile.
+    pub fn unlocked(&mut self, work: impl FnOnce()) {
+        self.state = None;
+        work();
+        self.state.insert(State::lock()).unattended.has_called = true;
     }
 
     /// Lets other threads and processes go on for a moment. Anything in the state may change meanwhile.
     pub fn pause(&mut self) {
+        self.unattended.has_called = true;
         self.state = self.state.take().map(|state| {
             PROGRESS.wait_timeout(state, Duration::from_millis(1)).unwrap_or_else(PoisonError::into_inner).0
         });

@@ -4,7 +4,7 @@
 //! `State`, and knows the calling thread and the probes that watch it.
 //!
 //! The folders above add methods to both types. A method of `State` needs no caller, so the simulator's background
-//! threads can use it too, and it never releases the lock. A method of `Sim` may wait through [`Sim::pause`], which
+//! threads can use it too, and it never releases the lock. A method of `Sim` may wait or run a kernel, which
 //! does release it; after such a wait, look up again whatever you had found before.
 
 mod allocations;

@@ -18,7 +18,7 @@ use crate::driver::objects::graph_memory::GraphMemory;
 use crate::driver::objects::jit::Link;
 use crate::driver::objects::module::{Library, Module};
 use crate::driver::objects::pool::Pool;
-use crate::driver::objects::queue::{Ticket, Unattended};
+use crate::driver::objects::queue::{Running, Ticket, Unattended};
 use crate::driver::objects::stream::Stream;
 use crate::driver::objects::texture::Texture;
 use crate::driver::objects::user_object::UserObjects;
@@ -59,6 +59,8 @@ pub(crate) struct State {
     pub physical_memory: BTreeMap<Handle, PhysicalMemory>,
     pub exports: Exports,
     pub unattended: Unattended,
+    /// By stream.
+    pub running: BTreeMap<Handle, Running>,
     /// What orders the queued work. It stays empty without `CUDA_SIM_CHECK`.
     pub order: Order,
     /// The sticky fault, which ends all work in the process.

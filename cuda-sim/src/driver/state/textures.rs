@@ -3,6 +3,7 @@
 use cuda_ptx::Texels;
 
 use super::tables::State;
+use crate::driver::backing::storage::Loan;
 use crate::driver::objects::array::Role;
 use crate::driver::objects::texture::{Source, Texture};
 use crate::driver::prelude::*;
@@ -10,7 +11,12 @@ use crate::probe::Observers;
 
 impl State {
     /// What a kernel in `context` finds behind `object`, if that and its memory are alive.
-    pub fn texels(&self, object: u64, context: Handle, observers: &Observers) -> Option<(&Texture, Texels)> {
+    pub fn texels(
+        &self,
+        object: u64,
+        context: Handle,
+        observers: &Observers,
+    ) -> Option<(&Texture, Texels, Loan)> {
         let texture = self.textures.get(&Handle::of(object as *mut c_void))?;
         (texture.context == context).then_some(())?;
         let (storage, offset) = match texture.memory {
@@ -21,7 +27,7 @@ impl State {
             }
         };
         let host = storage.access(offset..offset + texture.layout.span(), "a kernel", observers).ok()?;
-        Some((texture, texture.layout.at(host)))
+        Some((texture, texture.layout.at(host), storage.lend()))
     }
 
     /// Releases an array at once, if `handle` is one. `how` is as for [`note_end`](Self::note_end).

@@ -254,11 +254,13 @@ impl KernelRun {
     pub(super) fn launch(
         &self,
         launch: &Launch<'_>,
-        memory: &dyn Memory,
+        memory: &(dyn Memory + Sync),
         allocations: Allocations<'_>,
         observers: &Observers,
     ) -> Result<(), Fault> {
-        let Some(moment) = observers.moment.clone() else { return cuda_ptx::launch(launch, memory) };
+        let Some(moment) = observers.moment.clone() else {
+            return cuda_ptx::launch_on_threads(launch, memory, settings().threads);
+        };
         let last = RefCell::new(None::<(u64, Arc<Storage>)>);
         let find = |address: u64| {
             let mut last = last.borrow_mut();

@@ -1,33 +1,28 @@
-//! Defers stream work until something waits for it, and then runs only what that wait depends on.
-//!
-//! A GPU does all work sooner or later, and correct programs may rely on that. So work also runs when it is polled
-//! often enough, when too much of it piles up, and when a host function or another process is left waiting.
+//! Tracks what each stream's work depends on, and runs only what a goal needs.
 
 use std::cmp::Reverse;
-use std::sync::atomic::AtomicU64;
-use std::sync::atomic::Ordering::Relaxed;
 use std::thread;
-use std::time::{Duration, Instant};
+use std::time::Instant;
 
-use crate::driver::objects::graph::Node;
-use crate::driver::objects::queue::{Due, Operation, Ticket};
+use crate::driver::objects::queue::{Operation, Ticket};
 use crate::driver::objects::work::{HostFunction, Work};
 use crate::driver::prelude::*;
-use crate::driver::state::{PROGRESS, Sim, State};
+use crate::driver::state::{PROGRESS, State};
 use crate::probe::Observers;
-use crate::process::{self, IN_HOST_FUNCTION};
+use crate::process::IN_HOST_FUNCTION;
 use crate::report::say;
 
-/// How many queries find a stream's work unfinished before one runs it.
-const POLLS: u32 = 2;
-/// The [`Work::weight`] that a stream holds before its oldest work runs.
-const MAX_WEIGHT: usize = 1024;
-/// How many destroyed streams may keep work before the oldest of them runs.
-const MAX_DESTROYED: usize = 256;
-/// How long a host function that nobody waits for stays queued.
-const PATIENCE: Duration = Duration::from_millis(500);
-/// The same for a library's routine that others may be waiting for.
-const PEER_PATIENCE: Duration = Duration::from_millis(10);
+/// Why work has stopped short of its goal.
+pub(super) enum Halt {
+    /// This stream's next work runs without the lock, as a [`Job`](super::job::Job).
+    Ready(Handle),
+    /// Another thread runs such work.
+    Running { is_waiting: bool },
+    /// A stream waits for a value in memory.
+    Value,
+    /// A stream waits for a host function, another process or a routine's peers.
+    Held,
+}
 
 impl State {
     /// The end of a stream's work so far.
@@ -36,8 +31,18 @@ impl State {
         Ticket { stream, count: queue.done + queue.operations.len() as u64 }
     }
 
+    /// The end of each stream that has work in these contexts, that of the stream which got work last first. If the
+    /// program forgot to order two streams, this is the order most likely to expose it.
+    pub(super) fn ends<'a>(&self, contexts: impl IntoIterator<Item = &'a Handle>) -> Vec<Ticket> {
+        let contexts = contexts.into_iter().filter_map(|context| self.contexts.get(context));
+        let mut ends: Vec<_> =
+            contexts.flat_map(|context| &context.busy).map(|&stream| self.tail(stream)).collect();
+        ends.sort_by_key(|end| Reverse(self.streams[&end.stream].queue.fed));
+        ends
+    }
+
     /// What new work on a stream waits for because of the legacy stream's rules.
-    fn implicit_dependencies(&self, handle: Handle) -> Vec<Ticket> {
+    pub(super) fn implicit_dependencies(&self, handle: Handle) -> Vec<Ticket> {
         let stream = &self.streams[&handle];
         let context = &self.contexts[&stream.context];
         if handle == context.legacy_stream {
@@ -59,30 +64,8 @@ impl State {
         tickets
     }
 
-    /// Answers `cuStreamQuery` or `cuEventQuery`. Unfinished work is reported as not ready [`POLLS`] times, and then
-    /// run.
-    pub fn poll(&mut self, tickets: &[Ticket]) -> Status {
-        let mut finished = true;
-        for &ticket in tickets {
-            if !self.reached(ticket) {
-                let polls = &mut self.streams.at(ticket.stream).queue.polls;
-                *polls = (*polls + 1) % (POLLS + 1);
-                finished &= *polls == 0 && self.advance(ticket);
-            }
-        }
-        self.healthy()?;
-        ensure(finished, NOT_READY).map(|()| self.note_wait(tickets))
-    }
-
-    /// Answers `cuStreamQuery`.
-    pub fn poll_stream(&mut self, stream: Handle) -> Status {
-        let implied = self.ends_implied_by(stream);
-        self.poll(&self.outstanding(stream)).map(|()| self.note_seen(&implied))
-    }
-
-    /// Runs work up to `goal`, and whatever that depends on. Returns false if it had to stop early, at a host
-    /// function or at a wait for another process or a routine's peers.
-    fn advance(&mut self, goal: Ticket) -> bool {
+    /// Runs work up to `goal`, and whatever that depends on, as far as it can with the lock held.
+    pub(super) fn advance(&mut self, goal: Ticket) -> Result<(), Halt> {
         let mut goals = vec![goal];
         while let Some(&goal) = goals.last() {
             if self.reached(goal) {
@@ -92,19 +75,22 @@ impl State {
             let next = &self.streams[&goal.stream].queue.operations[0];
             if let Some(&dependency) = next.after.iter().find(|&&ticket| !self.reached(ticket)) {
                 goals.push(dependency);
-            } else if !self.step(goal.stream) {
-                return false;
+            } else {
+                self.step(goal.stream)?;
             }
         }
-        true
+        Ok(())
     }
 
-    /// Starts the first operation of a stream, and tells whether it is done.
-    fn step(&mut self, handle: Handle) -> bool {
+    /// Does the first operation of a stream, or starts it.
+    fn step(&mut self, handle: Handle) -> Result<(), Halt> {
+        if let Some(running) = self.running.get(&handle) {
+            return Err(Halt::Running { is_waiting: running.is_waiting });
+        }
         let stream = &self.streams[&handle];
         let Operation { work, observers, .. } = &stream.queue.operations[0];
         match work {
-            _ if stream.queue.in_host_function => return false,
+            _ if stream.queue.in_host_function => return Err(Halt::Held),
             Work::Host(function) if self.fault.is_none() || function.runs_after_fault => {
                 // The function may tell the program's threads how far the stream has got.
                 let seen = observers.moment.clone();
@@ -117,32 +103,18 @@ impl State {
                     }
                 }
                 self.note_seen(&seen);
-                return false;
+                return Err(Halt::Held);
             }
-            Work::Await(mark) if self.fault.is_none() && !mark.request() => return false,
+            Work::Await(mark) if self.fault.is_none() && !mark.request() => return Err(Halt::Held),
             Work::AwaitValue(wait) if self.fault.is_none() => match wait.check() {
-                Err(NOT_READY) => {
-                    self.hurry_all();
-                    return false;
-                }
+                Err(NOT_READY) => return Err(Halt::Value),
                 outcome => self.fault = outcome.err(),
             },
             Work::Routine(routine) if self.fault.is_none() => match routine.run(self, observers) {
-                Err(NOT_READY) => return false,
+                Err(NOT_READY) => return Err(Halt::Held),
                 outcome => self.fault = outcome.err(),
             },
-            Work::Kernel(earlier) if self.fault.is_none() => {
-                if let Some(Operation { work: Work::Kernel(next), after, observers: watching, .. }) =
-                    stream.queue.operations.get(1)
-                    && next.shape.options.dependent
-                    && after.iter().all(|&ticket| self.reached(ticket))
-                {
-                    self.fault = next.overtake(watching, (earlier, observers), self).err();
-                    self.pop(handle);
-                    self.pop(handle);
-                    return true;
-                }
-            }
+            Work::Kernel(_) | Work::Branch(_) if self.fault.is_none() => return Err(Halt::Ready(handle)),
             _ => {}
         }
         let (start, began) = (self.earliest_start(handle), Instant::now());
@@ -154,11 +126,11 @@ impl State {
         if let Some(stream) = self.streams.get_mut(&handle) {
             stream.queue.timeline.backdate(start + began.elapsed());
         }
-        true
+        Ok(())
     }
 
     /// When the first operation of a stream starts on its timeline. All that it waits for is done.
-    fn earliest_start(&self, stream: Handle) -> Instant {
+    pub(super) fn earliest_start(&self, stream: Handle) -> Instant {
         let queue = &self.streams[&stream].queue;
         let Operation { work, after, queued, .. } = &queue.operations[0];
         let end = |ticket: &Ticket| match self.streams.get(&ticket.stream) {
@@ -171,7 +143,7 @@ impl State {
         }
     }
 
-    fn pop(&mut self, handle: Handle) -> Operation {
+    pub(super) fn pop(&mut self, handle: Handle) -> Operation {
         let stream = self.streams.at(handle);
         let queue = &mut stream.queue;
         let operation = queue.operations.pop_front().expect("the stream has work");
@@ -185,64 +157,6 @@ impl State {
             self.remove_if_spent(handle);
         }
         operation
-    }
-
-    /// Takes over the work of a stream that was just destroyed.
-    pub fn leave_unattended(&mut self, stream: Handle) {
-        let tail = self.tail(stream);
-        self.remove_if_spent(stream);
-        if !self.reached(tail) {
-            self.unattended.destroyed.push_back(tail);
-        }
-        while self.unattended.destroyed.len() > MAX_DESTROYED && self.advance(self.unattended.destroyed[0]) {
-            self.unattended.destroyed.pop_front();
-        }
-    }
-
-    fn watch(&mut self, ticket: Ticket, due: Due) {
-        self.unattended.watched.push((ticket, due));
-        if !self.unattended.watcher_runs {
-            let watcher = thread::Builder::new().name("cuda-sim".into()).spawn(|| {
-                while process::usable().is_ok() && State::lock().run_what_is_due() {
-                    thread::sleep(Duration::from_millis(1));
-                }
-            });
-            self.unattended.watcher_runs = watcher.is_ok();
-        }
-    }
-
-    /// Makes all queued work due, since any of it may write the value that a stream waits for.
-    fn hurry_all(&mut self) {
-        let busy = self.contexts.values().flat_map(|context| &context.busy);
-        for end in busy.map(|&stream| self.tail(stream)).collect::<Vec<_>>() {
-            if !self.unattended.hurried.contains(&end) {
-                self.unattended.hurried.push(end);
-                self.watch(end, Due::At(Instant::now()));
-            }
-        }
-        let mut hurried = std::mem::take(&mut self.unattended.hurried);
-        hurried.retain(|&end| !self.reached(end));
-        self.unattended.hurried = hurried;
-    }
-
-    /// Runs the watched work that is due, and tells whether any is left to watch.
-    fn run_what_is_due(&mut self) -> bool {
-        let mut watched = std::mem::take(&mut self.unattended.watched);
-        let now = Instant::now();
-        watched.retain(|(ticket, due)| match due {
-            _ if self.reached(*ticket) => false,
-            Due::At(time) if *time <= now => {
-                let queue = &mut self.streams.at(ticket.stream).queue;
-                queue.impatient |= !queue.in_host_function;
-                !self.advance(*ticket)
-            }
-            Due::WhenWanted(mark) if mark.is_wanted() => !self.advance(*ticket),
-            _ => true,
-        });
-        watched.append(&mut self.unattended.watched);
-        self.unattended.watcher_runs = !watched.is_empty();
-        self.unattended.watched = watched;
-        self.unattended.watcher_runs
     }
 
     /// Forgets a destroyed stream once it has no work left.
@@ -271,99 +185,4 @@ fn start_host_function(
         PROGRESS.notify_all();
     };
     thread::Builder::new().name("cuda-sim host function".into()).spawn(run).map(drop)
-}
-
-impl Sim {
-    /// Gives work to a stream, or to the graph that the stream is capturing.
-    pub fn submit(&mut self, stream: Handle, work: Work) -> Status {
-        if self.streams[&stream].capture.is_some() {
-            self.capture_node(stream, Node::doing(work));
-        } else {
-            self.enqueue(stream, work, None);
-        }
-        Ok(())
-    }
-
-    /// Queues work, and returns the point at which it is done.
-    pub fn enqueue(&mut self, handle: Handle, work: Work, after: Option<Ticket>) -> Ticket {
-        static ENQUEUED: AtomicU64 = AtomicU64::new(0);
-        let mut dependencies = self.implicit_dependencies(handle);
-        dependencies.extend(after);
-        let moment = self.moment_of(handle, &work, after);
-        let observers = self.observers.at(moment);
-        let stream = self.streams.at(handle);
-        let due = match &work {
-            Work::Host(_) if stream.queue.impatient => Some(Due::At(Instant::now())),
-            Work::Host(_) => Some(Due::At(Instant::now() + PATIENCE)),
-            Work::Routine(routine) if routine.has_peers => Some(Due::At(Instant::now() + PEER_PATIENCE)),
-            Work::Signal(mark) => Some(Due::WhenWanted(mark.clone())),
-            _ => None,
-        };
-        stream.queue.fed = ENQUEUED.fetch_add(1, Relaxed);
-        stream.queue.weight += work.weight();
-        stream.queue.operations.push_back(Operation {
-            work,
-            after: dependencies,
-            observers,
-            queued: Instant::now(),
-        });
-        let context = stream.context;
-        self.contexts.at(context).busy.insert(handle);
-        let ticket = self.tail(handle);
-        if let Some(due) = due {
-            self.watch(ticket, due);
-        }
-        loop {
-            let queue = &self.streams[&handle].queue;
-            let oldest = Ticket { stream: handle, count: queue.done + 1 };
-            if queue.weight <= MAX_WEIGHT || oldest.count == ticket.count || !self.advance(oldest) {
-                return ticket;
-            }
-        }
-    }
-
-    /// Blocks until all of `tickets` are reached. Other threads may change the state meanwhile.
-    pub fn finish(&mut self, tickets: Vec<Ticket>) {
-        loop {
-            if tickets.iter().filter(|&&ticket| !self.advance(ticket)).count() == 0 {
-                return self.note_wait(&tickets);
-            }
-            self.pause();
-        }
-    }
-
-    pub fn finish_stream(&mut self, stream: Handle) {
-        let implied = self.ends_implied_by(stream);
-        self.finish(self.outstanding(stream));
-        self.note_seen(&implied);
-    }
-
-    /// Runs every stream up to its last copy from or to pinned memory.
-    pub fn finish_pinned_copies(&mut self) {
-        let is_pinned_copy =
-            |operation: &Operation| matches!(&operation.work, Work::Copy(copy) if copy.uses_pinned_memory());
-        let ends = self.streams.iter().filter_map(|(&handle, stream)| {
-            let last = stream.queue.operations.iter().rposition(is_pinned_copy)?;
-            Some(Ticket { stream: handle, count: stream.queue.done + last as u64 + 1 })
-        });
-        self.finish(ends.collect());
-    }
-
-    pub fn finish_context(&mut self, context: Handle) {
-        let busy = self.contexts.get(&context).into_iter().flat_map(|context| &context.busy);
-        let mut ends: Vec<_> = busy.map(|&stream| self.tail(stream)).collect();
-        // Start with the stream that got work last. If the program forgot to order two streams, this is the order
-        // most likely to expose it.
-        ends.sort_by_key(|end| Reverse(self.streams[&end.stream].queue.fed));
-        let all = self.ends_in_context(context);
-        self.finish(ends);
-        self.note_seen(&all);
-    }
-
-    /// Waits for all work in the current context, and returns that context. Calls that synchronise implicitly, such
-    /// as a module load, use this.
-    pub fn finish_current_context(&mut self) -> Status<Handle> {
-        self.finish_context(self.current()?);
-        self.current()
-    }
 }
