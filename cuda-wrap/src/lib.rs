@@ -24,6 +24,9 @@
 #[cfg(not(target_pointer_width = "64"))]
 compile_error!("CUDA 12 and later need a 64-bit target");
 
+#[doc(hidden)]
+#[path = "generated.rs"]
+pub mod __generated;
 pub mod checked;
 pub mod cleanup;
 mod context;
@@ -70,13 +73,7 @@ pub use context::{Context, ContextFlags, ContextGuard, ContextKind, ContextStack
 pub use cuda_sys;
 pub use device::{ComputeMode, Device, Uuid, Version, driver_version};
 pub use error::{Code, Error, ErrorKind, Result};
-#[cfg(feature = "float8")]
-#[doc(hidden)]
-pub use float8 as __float8;
 pub use growing::GrowingBuffer;
-#[cfg(feature = "half")]
-#[doc(hidden)]
-pub use half as __half;
 pub use kernel::{Arg, Args, Extent, Kernel, LaunchConfig, RawArg, Signature, Untyped};
 pub use kernel::{ArgList, AsVoid};
 pub use memory::{Advice, MemoryLocation, PoolUsage};

@@ -1,4 +1,5 @@
-//! The Rust source that `cuda_wrap::include_kernels!` includes. That macro names its own crate `__cuda_wrap`.
+//! The Rust source that `cuda_wrap::include_kernels!` includes. It names nothing of cuda-wrap but what that macro
+//! imports as `__cuda_wrap`.
 
 use std::collections::{BTreeMap, BTreeSet};
 

@@ -4,7 +4,7 @@ mod arg_list;
 mod args;
 mod attributes;
 mod config;
-mod generated;
+mod field;
 mod inline_vec;
 mod limits;
 mod options;
