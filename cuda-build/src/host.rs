@@ -10,6 +10,7 @@ use crate::{Error, ErrorKind, Result, arguments, cargo, nvcc};
 const DEFAULT: &str = if cfg!(windows) { "cl.exe" } else { "gcc" };
 
 pub(crate) struct Host {
+    build: cc::Build,
     tool: cc::Tool,
     /// A program or its directory. `None` leaves the choice to nvcc.
     named: Option<PathBuf>,
@@ -47,7 +48,12 @@ impl Host {
             .map_err(|cause| Error::new(ErrorKind::Toolkit, format!("no host compiler for nvcc: {cause}")))?;
         // Where cc has only its generic default, nvcc's own choice is the better one.
         let named = named.or_else(|| (tool.path() != Path::new("c++")).then(|| tool.path().to_owned()));
-        Ok(Self { tool, named })
+        Ok(Self { build, tool, named })
+    }
+
+    /// A `cc` build to archive objects with. It remembers the compiler, and so does not probe it again.
+    pub fn archiver(&self) -> cc::Build {
+        self.build.clone().cargo_warnings(true).to_owned()
     }
 
     /// The argument that names it to nvcc.

@@ -26,6 +26,7 @@ pub(crate) fn build(build: &Build, package: &Package, name: &str, paths: &[PathB
     let cudart = Cudart::find(&nvcc)?;
     let host = Host::for_target()?;
     let code = [selection::gencode_flags(&selection.chosen(nvcc.architectures())?), host.flags()?].concat();
+    let mut archiver = host.archiver();
     let compiler = Compiler::new(build, package, &nvcc, host)?;
 
     let (directory, mode) = (package.work_dir(name)?, [&["-c".to_owned()], &code[..]].concat());
@@ -42,7 +43,7 @@ pub(crate) fn build(build: &Build, package: &Package, name: &str, paths: &[PathB
 
     // This also tells Cargo to link the archive and the C++ standard library.
     let objects = steps.iter().map(|step| &step.output);
-    cc::Build::new().objects(objects).cpp(true).try_compile(name).map_err(|cause| {
+    archiver.objects(objects).try_compile(name).map_err(|cause| {
         Error::new(ErrorKind::Toolkit, format!("cannot archive the library {name:?}: {cause}"))
     })?;
     if let Some(directory) = cudart.directory {
