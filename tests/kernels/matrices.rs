@@ -73,8 +73,11 @@ fn register(random: &mut impl Iterator<Item = u64>, ty: &str, kind: Numbers, is_
     }
 }
 
-/// A kernel that runs `form` in each warp, and the types of the registers that it reads.
-fn kernel(index: usize, form: &str) -> (String, Vec<(&str, bool)>) {
+/// The text of a kernel, and for each register that it reads the type and whether it belongs to C.
+type Kernel<'a> = (String, Vec<(&'a str, bool)>);
+
+/// A kernel that runs `form` in each warp.
+fn kernel(index: usize, form: &str) -> Kernel<'_> {
     let mut pieces = form.split('$');
     let (mut before, mut body, mut types) = (String::new(), pieces.next().unwrap().to_owned(), Vec::new());
     for (operand, piece) in pieces.enumerate() {
@@ -125,7 +128,7 @@ fn answers(driver: Driver, forms: &[String]) -> Vec<Vec<u64>> {
     let texts: String = kernels.iter().map(|(text, _)| text.as_str()).collect();
     let module =
         Module::load(driver, format!(".version 8.0\n.target sm_90\n.address_size 64\n{texts}").as_bytes());
-    let run = |(index, (form, (_, types))): (usize, (&String, &(String, Vec<(&str, bool)>)))| {
+    let run = |(index, (form, (_, types))): (usize, (&String, &Kernel<'_>))| {
         let (is_product, mut random) = (form.matches('$').count() == 4, numbers(index as u64));
         let kinds = if is_product { &NUMBERS[..] } else { &NUMBERS[..1] };
         let mut inputs = vec![[0; INPUTS]; 32 * kinds.len()];
