@@ -71,6 +71,7 @@ fn main() -> Result {
     if !linux {
         return Ok(());
     }
+    make_preload()?;
     let mut exports = BTreeMap::new();
     for &(major, functions) in LISTS {
         for &(name, since) in functions {
@@ -118,6 +119,16 @@ fn make_cudart(prefix: &str, major: u32) -> Result {
         )?;
     if !made {
         write(&name, "")?;
+    }
+    Ok(())
+}
+
+/// Links the library that the command preloads, for nvJitLink.
+fn make_preload() -> Result {
+    let name = "libcuda_sim_line_info.so";
+    let source = write("line_info.c", include_str!("src/bin/cuda-sim/command/line_info.c"))?;
+    if !link_c(name, &[&source, "-ldl", "-lc"])? {
+        write(name, "")?;
     }
     Ok(())
 }

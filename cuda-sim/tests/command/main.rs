@@ -143,3 +143,17 @@ fn bad_use_is_named() {
     let (status, report) = outcome(cuda_sim().env("TMPDIR", "/no/such/folder").arg("true"));
     assert!(status == 125 && report.contains("TMPDIR"), "{report}");
 }
+
+#[test]
+fn compilers_keep_the_users_flags_and_get_caches_of_their_own() {
+    let caches = Path::new(env!("CARGO_TARGET_TMPDIR")).join("the user's caches");
+    std::fs::create_dir_all(&caches).unwrap();
+    let mut command = cuda_sim();
+    command.env("NVCC_APPEND_FLAGS", "-O1").env("XDG_CACHE_HOME", &caches).env("NUMBA_CACHE_DIR", &caches);
+    let script = r#"test -d "$PYCUDA_CACHE_DIR" && grep -q line_info /proc/$$/maps &&
+        echo "$NVCC_APPEND_FLAGS:$PYCUDA_CACHE_DIR:$NUMBA_CACHE_DIR" >&2"#;
+    command.env_remove("PYCUDA_CACHE_DIR").args(["sh", "-c", script]);
+    let expected = format!("-O1 -lineinfo:{0}/cuda-wrap/simulator/pycuda:{0}/cuda-sim\n", caches.display());
+    assert_eq!(outcome(&mut command), (0, expected.clone()));
+    assert_eq!(outcome(command.env("TMPDIR", &caches)), (0, expected));
+}

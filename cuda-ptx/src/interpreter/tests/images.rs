@@ -60,6 +60,32 @@ fn cubin(texts: &[&str], functions: &[&str]) -> Vec<u8> {
     elf(190, 90 << 8, &sections, functions)
 }
 
+/// A DWARF table for one file or none, which gives each of these lines to 16 bytes of machine code.
+fn line_table(file: &str, lines: &[u8]) -> Vec<u8> {
+    let sized = |bytes: &[u8]| [&(bytes.len() as u32).to_le_bytes(), bytes].concat();
+    let header = [
+        &[1, 1, 0, 1, 10, 0, 1, 1, 1, 1, 0, 0, 0, 1, 0],
+        file.as_bytes(),
+        &[0; 5][..5.min(1 + 4 * file.len())],
+    ]
+    .concat();
+    // Advance the line, emit a row, and advance the address.
+    let rows = lines.iter().scan(1, |last, &line| Some([3, line - std::mem::replace(last, line), 1, 2, 16]));
+    sized(&[vec![2, 0], sized(&header), rows.flatten().collect(), vec![0, 1, 1]].concat())
+}
+
+/// Its kernel traps on line 30 of `k.cu`, and has a blank line inside a statement.
+fn cubin_with_lines(separate: bool) -> Vec<u8> {
+    let text =
+        format!("{HEADER}.entry k() {{ .reg .b32 %r;\n\nmov.b32 %r, 1;\n\nmov.b32 %r,\n\n2;\ntrap;\n}}");
+    let text = text.replace('\n', "\0");
+    let name = if separate { ".nv_debug_ptx_txt.1" } else { ".nv_debug_ptx_txt" };
+    let (source, ptx) =
+        (line_table("k.cu", &[20, 30]), line_table(if separate { name } else { "" }, &[6, 11]));
+    let sections = [(name, text.as_bytes()), (".debug_line", &source), (".nv_debug_line_sass", &ptx)];
+    elf(190, 90 << 8, &sections, &["k"])
+}
+
 fn object(fatbins: &[Vec<u8>]) -> Vec<u8> {
     elf(62, 0, &[("__nv_relfatbin", &fatbins.join(&[0; 8][..]))], &[])
 }
@@ -117,10 +143,21 @@ fn a_cubin_runs_by_its_ptx_on_any_driver_of_its_major_version() {
     assert_eq!(result(&unsafe { text_at(cubin.as_ptr().cast()) }.unwrap()), 7);
     assert_eq!(result(&text_in(&fatbin(&[(CUBIN, 90, ZSTD, &cubin)])).unwrap()), 7);
 
+    let weak = callee().replace("8.0", "8.8").replace(".visible", ".weak");
+    assert_eq!(result(&text_in(&self::cubin(&[&caller(), &format!("{weak}\n{weak}")], &["k"])).unwrap()), 7);
+
     let newer = kernel("").replace("8.0", "8.8");
     let loads = |entries: &[_]| Program::parse(&text_in(&fatbin(entries)).unwrap(), 12000).is_ok();
     assert!(loads(&[(PTX, 80, 0, newer.as_bytes()), (CUBIN, 90, 0, &cubin)]));
     assert!(!loads(&[(PTX, 80, 0, newer.as_bytes()), (CUBIN, 80, 0, &cubin)]));
+}
+
+#[test]
+fn the_tables_of_a_cubin_give_its_source_lines() {
+    for cubin in [false, true].map(cubin_with_lines) {
+        let program = Program::parse(&text_in(&cubin).unwrap(), 12000).unwrap();
+        assert_mentions(run(&program, 1, 1, 100).unwrap_err(), &["k.cu:30"]);
+    }
 }
 
 #[test]
@@ -212,7 +249,8 @@ fn sizes_past_the_limits_are_refused_unread() {
 
 #[test]
 fn damaged_images() {
-    let (images, extremes) = (callees(), [0, 1, 64, 0xffff, 0x7fff_ffff, 0xffff_ffff, 1 << 40, u64::MAX]);
+    let images = [&callees()[..], &[cubin_with_lines(true)]].concat();
+    let extremes = [0, 1, 64, 0xffff, 0x7fff_ffff, 0xffff_ffff, 1 << 40, u64::MAX];
     let refused = (0..rounds()).filter(|&seed| {
         let mut random = Rng::with_seed(seed);
         let mut image = images[random.usize(..images.len())].clone();

@@ -4,15 +4,17 @@ use object::elf::{EM_CUDA, ET_EXEC, FileHeader64, SHT_SYMTAB, STT_FUNC};
 use object::read::elf::{FileHeader, SectionHeader, Sym};
 use object::{LittleEndian, pod};
 
+use super::lines::Lines;
 use super::{MAX_IMAGE_BYTES, malformed};
 use crate::ptx::link::Inputs;
-use crate::ptx::{DEVICE_TARGET, LoadError, LoadErrorKind};
+use crate::ptx::{DEVICE_TARGET, LoadError, LoadErrorKind, MAX_TEXT_BYTES};
 
 pub(super) type Header = FileHeader64<LittleEndian>;
 pub(super) const HEADER_BYTES: usize = size_of::<Header>();
 
 /// Separately compiled code has a number after this name.
 const PTX_SECTION: &[u8] = b".nv_debug_ptx_txt";
+const VERSION: &[u8] = b".version ";
 /// Marks a kernel in the `st_other` of its symbol.
 const KERNEL_FLAG: u8 = 0x10;
 
@@ -51,11 +53,17 @@ pub(super) fn read(cubin: &[u8], inputs: &mut Inputs) -> Result<(), LoadError> {
         return Err(LoadError::new(LoadErrorKind::NoBinary, log));
     }
     let sections = header.sections(endian, cubin).map_err(broken)?;
+    let mut lines = Lines::of(cubin, &sections);
     for section in sections.iter() {
-        if sections.section_name(endian, section).map_err(broken)?.starts_with(PTX_SECTION) {
-            let lines = section.data(endian, cubin).map_err(broken)?;
-            let text: Vec<_> = lines.iter().map(|&byte| if byte == 0 { b'\n' } else { byte }).collect();
-            inputs.add_text(&as_compiled(text))?;
+        let name = sections.section_name(endian, section).map_err(broken)?;
+        if name.starts_with(PTX_SECTION) {
+            let contents = section.data(endian, cubin).map_err(broken)?;
+            if contents.len() > MAX_TEXT_BYTES {
+                return Err(LoadError::too_long());
+            }
+            for module in modules(contents) {
+                inputs.add_text(&as_compiled(lines.text(name, module)))?;
+            }
         }
     }
     let symbols = sections.symbols(endian, cubin, SHT_SYMTAB).map_err(broken)?;
@@ -67,13 +75,19 @@ pub(super) fn read(cubin: &[u8], inputs: &mut Inputs) -> Result<(), LoadError> {
     Ok(())
 }
 
+/// Splits a section before each later `.version`: the linker puts inputs with the same text into one.
+fn modules(section: &[u8]) -> impl Iterator<Item = &[u8]> {
+    let is_start = move |&at: &usize| section[at..].starts_with(VERSION) && (at == 0 || section[at - 1] == 0);
+    let ends = (0..section.len()).filter(is_start).skip(1).chain([section.len()]);
+    ends.scan(0, |start, end| Some(&section[std::mem::replace(start, end)..end]))
+}
+
 /// Lowers the PTX's version to the first of its series. A GPU would run the machine code that was made from it, and
 /// every driver of the toolkit's major version takes that.
 pub(super) fn as_compiled(mut text: Vec<u8>) -> Vec<u8> {
-    const DIRECTIVE: &[u8] = b".version ";
-    let start = text.windows(DIRECTIVE.len()).position(|window| window == DIRECTIVE);
+    let start = text.windows(VERSION.len()).position(|window| window == VERSION);
     if let Some([b'8'..=b'9', b'.', minor @ b'0'..=b'9', ..]) =
-        start.map(|start| &mut text[start + DIRECTIVE.len()..])
+        start.map(|start| &mut text[start + VERSION.len()..])
     {
         *minor = b'0';
     }

@@ -3,6 +3,7 @@
 mod cubin;
 mod fatbin;
 mod host;
+mod lines;
 
 use std::ffi::{CStr, c_void};
 use std::slice::from_raw_parts;

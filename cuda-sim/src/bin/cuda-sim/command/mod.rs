@@ -55,7 +55,7 @@ pub fn run(arguments: Vec<OsString>) -> Result<u8> {
         command.env("CUDA_SIM_CHECK", "1");
     }
     libraries::set_up(&mut command, folder.path())?;
-    compilers::keep_ptx(&mut command);
+    compilers::keep_ptx(&mut command, folder.path())?;
 
     let status = match child::run(&mut command) {
         Ok(status) => status,
