@@ -3,7 +3,6 @@
 //! Its first line is a stamp, `// cuda-build stamp v1 <hash>`. The hash covers the source, its
 //! headers, defines and flags, the lowest architecture asked for, and the PTX below the stamp.
 
-use std::fs;
 use std::path::{Path, PathBuf};
 
 use crate::cargo::{self, Package};
@@ -27,13 +26,16 @@ pub(crate) struct CheckedInPtx<'a> {
     sources: &'a [Source],
     path: PathBuf,
     target: String,
+    /// The first release ignored the suffix of `min_architecture`, and published crates hold its stamps.
+    plain_target: String,
 }
 
 impl<'a> CheckedInPtx<'a> {
     /// The file lies beside the first of `sources`.
     pub fn new(package: &'a Package, sources: &'a [Source], name: &str, selection: &Selection) -> Self {
         let path = package.root.join(sources[0].path.with_file_name(format!("{name}.ptx")));
-        Self { package, sources, path, target: selection.lowest_named() }
+        let (target, plain_target) = (selection.lowest_named(), selection.without_suffix().lowest_named());
+        Self { package, sources, path, target, plain_target }
     }
 
     /// The file with another extension, under the same rules.
@@ -60,7 +62,14 @@ impl<'a> CheckedInPtx<'a> {
         let text = self.text()?;
         let (first_line, body) = text.split_once('\n').unwrap_or((&text, ""));
         let problem = match first_line.strip_prefix(STAMP).and_then(|rest| rest.split_once(' ')) {
-            Some((VERSION, hash)) if hash == self.hash(body) => return Ok(Some(text)),
+            Some((VERSION, hash)) if hash == self.hash(&self.target, body) => return Ok(Some(text)),
+            Some((VERSION, hash)) if hash == self.hash(&self.plain_target, body) => {
+                let name = self.name();
+                cargo::warn(&format!(
+                    "{name} was written without the suffix of min_architecture. To refresh it, {HOW_TO_UPDATE}"
+                ));
+                return Ok(Some(text));
+            }
             Some((VERSION, _)) => {
                 let source = Source::list(self.sources);
                 format!(
@@ -79,25 +88,20 @@ impl<'a> CheckedInPtx<'a> {
     /// Replaces the file with nvcc's output at `compiled`, stamped. Returns whether it changed.
     pub fn update(&self, compiled: &Path) -> Result<bool> {
         let body = read_tidily(compiled)?;
-        let text = format!("{STAMP}{VERSION} {}\n{body}", self.hash(&body));
+        let text = format!("{STAMP}{VERSION} {}\n{body}", self.hash(&self.target, &body));
         if read_tidily(&self.path).is_ok_and(|current| current == text) {
             return Ok(false);
         }
         // Cargo may run this script for two profiles at once, and neither may see half a file.
-        let partial = self.path.with_extension(format!("ptx.{}", std::process::id()));
-        let written = fs::write(&partial, text).and_then(|()| fs::rename(&partial, &self.path));
-        if written.is_err() {
-            _ = fs::remove_file(&partial);
-        }
-        written.map(|()| true).map_err(Error::io("write", &self.path))
+        text::replace(&self.path, text.as_bytes()).map(|()| true)
     }
 
-    fn hash(&self, body: &str) -> String {
+    fn hash(&self, target: &str, body: &str) -> String {
         let mut digest = Digest::default();
         for source in self.sources {
             digest.add(source.hash());
         }
-        digest.add(&self.target).add(body).hex()
+        digest.add(target).add(body).hex()
     }
 }
 

@@ -9,7 +9,7 @@ const OVERRIDE: &str = "CUDA_WRAP_ARCHS";
 const LOCAL: &str = "CUDA_COMPUTE_CAP";
 
 /// A list of architectures as it was written.
-#[derive(Default)]
+#[derive(Clone, Default)]
 struct List {
     /// Empty, without `native`, stands for all that the toolkit supports.
     named: Vec<Architecture>,
@@ -54,6 +54,11 @@ impl Selection {
     pub fn lowest_named(&self) -> String {
         let allowed = self.allowed(&self.list.named);
         allowed.first().map_or_else(|| format!("{}+", self.minimum), Architecture::to_string)
+    }
+
+    /// This selection with no suffix on its minimum.
+    pub fn without_suffix(&self) -> Self {
+        Self { list: self.list.clone(), minimum: Architecture { suffix: None, ..self.minimum } }
     }
 
     /// The lowest architecture that the build script allows on any machine, which the checked-in PTX

@@ -27,7 +27,8 @@ pub(crate) fn partial(path: &Path) -> PathBuf {
 /// Writes a file whole or not at all.
 pub(crate) fn replace(path: &Path, bytes: &[u8]) -> Result<()> {
     let partial = partial(path);
-    fs::write(&partial, bytes).and_then(|()| fs::rename(&partial, path)).map_err(Error::io("write", path))
+    let written = fs::write(&partial, bytes).and_then(|()| fs::rename(&partial, path));
+    written.inspect_err(|_| _ = fs::remove_file(&partial)).map_err(Error::io("write", path))
 }
 
 fn has_nul(bytes: &[u8]) -> bool {

@@ -18,6 +18,7 @@ pub fn trials() -> Vec<Trial> {
         a_damaged_file_is_explained,
         it_survives_a_windows_checkout_elsewhere,
         a_version_1_stamp_stays_valid,
+        a_stamp_that_ignored_the_minimums_suffix_stays_valid,
         docs_rs_builds_without_it,
     ]
 }
@@ -137,6 +138,22 @@ fn a_version_1_stamp_stays_valid() {
     project.write("k.ptx", ptx);
     project.set("CUDA_WRAP_NO_NVCC", "1").build(&["define:N|1", "flag:-O3", "image:k.cu"]);
     assert_eq!(project.output("k.image"), ptx);
+}
+
+/// The first release wrote the same file for `90a` as for `90`.
+fn a_stamp_that_ignored_the_minimums_suffix_stays_valid() {
+    for list in ["flag:-O3", "architectures:80|90|100"] {
+        let mut project = Project::new();
+        project.check_in(&[list, "min_architecture:90", "image:k.cu"]);
+        let calls = [list, "min_architecture:90a", "image:k.cu"];
+        assert_contains(&project.build(&calls), "cargo:warning=k.ptx was written without the suffix");
+        assert_eq!(project.output("k.image"), project.read("k.ptx"));
+        project.fail(&[list, "min_architecture:100a", "image:k.cu"], StalePtx);
+
+        project.check_in(&calls);
+        assert_eq!(after(&project.read("k.ptx"), "-arch="), ["compute_90a"]);
+        assert!(!project.build(&calls).contains("suffix"));
+    }
 }
 
 fn docs_rs_builds_without_it() {
