@@ -7,7 +7,7 @@ use std::{env, fs};
 
 use crate::cargo::{self, Package};
 use crate::host::Host;
-use crate::record::{self, Record, Stamps};
+use crate::record::{self, Record};
 use crate::source::Source;
 use crate::text::{self, Digest};
 use crate::{Build, Error, ErrorKind, Nvcc, Result, arguments, jobs, nvcc};
@@ -140,9 +140,9 @@ impl<'a> Compiler<'a> {
 
     /// Makes the steps whose outputs are out of date, in parallel, and shows the warnings of all.
     pub fn run<'s>(&self, steps: impl IntoIterator<Item = &'s Step>) -> Result<()> {
-        let (mut records, mut due, mut stamps) = (Vec::new(), Vec::new(), Stamps::default());
+        let (mut records, mut due) = (Vec::new(), Vec::new());
         for step in steps {
-            match Record::current(&step.output, &self.key(step), &mut stamps) {
+            match Record::current(&step.output, &self.key(step), &records) {
                 Some(record) => records.push(record),
                 None => due.push(step),
             }
@@ -156,8 +156,7 @@ impl<'a> Compiler<'a> {
         for record in records.iter().filter(|record| shown.insert(&record.warnings)) {
             cargo::warn(&record.warnings);
         }
-        let headers: BTreeSet<_> = records.iter().flat_map(Record::headers).collect();
-        headers.into_iter().try_for_each(|header| self.package.watch(header))
+        Record::headers(&records).try_for_each(|header| self.package.watch(header))
     }
 
     fn key(&self, step: &Step) -> String {
