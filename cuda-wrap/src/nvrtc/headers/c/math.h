@@ -16,6 +16,25 @@
 #define M_SQRT2 1.4142135623730951
 #define M_SQRT1_2 0.7071067811865476
 
+// As under nvcc, `pow` alone takes arguments of mixed types. NVRTC's own overloads win where they fit exactly.
+// The guard is there because <math.h> and <cmath> are two files.
+#ifndef __CUDA_WRAP_POW
+#define __CUDA_WRAP_POW
+namespace __cuda_wrap {
+template <class T> struct number {};
+template <> struct number<int> { typedef double type; };
+template <> struct number<unsigned> : number<int> {};
+template <> struct number<long> : number<int> {};
+template <> struct number<unsigned long> : number<int> {};
+template <> struct number<long long> : number<int> {};
+template <> struct number<unsigned long long> : number<int> {};
+template <> struct number<float> : number<int> {};
+template <> struct number<double> : number<int> {};
+}
+template <class A, class B, class = typename __cuda_wrap::number<B>::type>
+__device__ inline typename __cuda_wrap::number<A>::type pow(A a, B b) { return pow(double(a), double(b)); }
+#endif
+
 namespace std {
 using ::abs; using ::isfinite; using ::isinf; using ::isnan; using ::signbit; using ::acos; using ::acosf;
 using ::acosh; using ::acoshf; using ::asin; using ::asinf; using ::asinh; using ::asinhf; using ::atan;
