@@ -19,17 +19,22 @@ pub fn tests() -> Vec<Test> {
         test(ndebug_counts_at_each_inclusion),
         #[cfg(unix)]
         test(only_the_c_headers_need_a_temporary_directory).env("TMPDIR", "/no/such/directory"),
+        #[cfg(unix)]
+        test(the_c_headers_have_one_private_directory_that_is_mended).isolated(),
+        test(a_precompiled_header_is_used_again).isolated().needs("NVRTC after 12.7", || is_after(12, 7)),
         test(the_users_c_header_comes_first).isolated(),
         test(a_missing_header_of_the_toolkit_names_its_package)
             .needs("an NVRTC without the toolkit's headers", || !has_toolkit()),
         with_toolkit(loading(test(halves_groups_and_libcudacxx_run_beside_the_c_headers))),
-        with_toolkit(test(cub_is_cached)).needs("NVRTC after 12.3", || {
-            nvrtc::version().is_ok_and(|version| (version.major, version.minor) > (12, 3))
-        }),
+        with_toolkit(test(cub_is_cached)).needs("NVRTC after 12.3", || is_after(12, 3)),
         with_toolkit(test(the_users_header_comes_before_the_toolkits_and_is_in_the_key)),
         #[cfg(target_os = "linux")]
         test(a_changed_toolkit_is_a_miss).isolated(),
     ]
+}
+
+fn is_after(major: u32, minor: u32) -> bool {
+    nvrtc::version().is_ok_and(|version| (version.major, version.minor) > (major, minor))
 }
 
 /// Asks the disk, so that a search that has broken cannot make its own tests look unable to run.
@@ -101,6 +106,7 @@ fn the_c_headers_have_their_types_macros_and_functions() {
         #if INT_MAX != 0x7fffffff || ULLONG_MAX != UINT64_MAX || ULONG_MAX < UINT_MAX
         #error the preprocessor cannot use the limits
         #endif
+        static_assert(sizeof(pow(1.f, 2.f)) == 4 && sizeof(pow(1.f, 2.0)) == 8 && sizeof(std::pow(2, 3u)) == 8, "");
         constexpr float LOWEST = -INFINITY, UNKNOWN = NAN;
         extern "C" __global__ void check(int* out) {{
             assert(*out == 0);
@@ -108,7 +114,8 @@ fn the_c_headers_have_their_types_macros_and_functions() {
             float four;
             std::memset(&four, 0, 4);
             four += 4 + *out;
-            *out = std::sqrt(four) == 2 && std::abs(-four) == 4 && std::isnan(UNKNOWN) && LOWEST < -FLT_MAX {checks};
+            *out = std::sqrt(four) == 2 && std::abs(-four) == 4 && fabs(pow(four, 0.5) - 2) < 1e-9
+                && std::isnan(UNKNOWN) && LOWEST < -FLT_MAX {checks};
         }}"#,
         c_includes()
     );
@@ -130,6 +137,39 @@ fn only_the_c_headers_need_a_temporary_directory() {
     assert_stores(&crate::storing(77).compile_for(ARCHITECTURE).unwrap(), 77);
     let error = Program::new("#include <stdint.h>").compile_for(ARCHITECTURE).unwrap_err();
     assert_mentions(error, &["TMPDIR", "/no/such/directory"]);
+}
+
+#[cfg(unix)]
+fn the_c_headers_have_one_private_directory_that_is_mended() {
+    use std::os::unix::fs::PermissionsExt;
+
+    let scratch = Scratch::new();
+    // SAFETY: the test has its process to itself, and has started no thread.
+    unsafe { env::set_var("TMPDIR", &scratch.0) };
+    let compile = || {
+        Program::new(format!("#include <stdint.h>\n#define VALUE INT8_MAX\n{STORE_VALUE}"))
+            .compile_for(ARCHITECTURE)
+    };
+    std::thread::scope(|scope| {
+        for _ in 0..4 {
+            scope.spawn(|| assert_stores(&compile().unwrap(), 127));
+        }
+    });
+    let entries: Vec<_> = scratch.0.read_dir().unwrap().map(|entry| entry.unwrap().path()).collect();
+    let [directory] = &entries[..] else { panic!("{entries:?}") };
+    fs::write(directory.join("stdint.h"), "#define INT8_MAX 1\n").unwrap();
+    assert_stores(&compile().unwrap(), 127);
+    fs::remove_dir_all(directory).unwrap();
+    assert_stores(&compile().unwrap(), 127);
+    fs::set_permissions(directory, PermissionsExt::from_mode(0o777)).unwrap();
+    assert_mentions(compile().unwrap_err(), &["TMPDIR", "other users can write"]);
+}
+
+fn a_precompiled_header_is_used_again() {
+    let program = Program::new("#include <stdint.h>\n__global__ void k(int8_t*) {}").option("-pch");
+    for expected in ["creating precompiled header", "using precompiled header"] {
+        assert_mentions(program.compile_for(ARCHITECTURE).unwrap().log(), &[expected]);
+    }
 }
 
 fn the_users_c_header_comes_first() {

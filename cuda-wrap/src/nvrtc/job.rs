@@ -112,7 +112,7 @@ impl Job {
         let c_headers = write_c_headers();
         let mut options = self.options.clone();
         let toolkit = Toolkit::find().directories;
-        for directory in c_headers.iter().map(|ours| ours.path()).chain(toolkit.iter().map(AsRef::as_ref)) {
+        for directory in c_headers.iter().chain(&toolkit) {
             // NVRTC does not know the prefix that Windows gives a resolved path.
             let directory = directory.to_string_lossy();
             options.push(c_string("a directory", &format!("-I{}", directory.trim_start_matches(r"\\?\")))?);

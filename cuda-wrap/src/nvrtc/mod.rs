@@ -23,6 +23,7 @@ mod compiled;
 mod headers;
 mod job;
 mod lto;
+mod private;
 mod program;
 mod target;
 

@@ -4,13 +4,14 @@ use std::fs::{self, DirBuilder, DirEntry, File, Metadata};
 use std::hash::{BuildHasher, RandomState};
 use std::io::{self, Read, Write};
 #[cfg(unix)]
-use std::os::unix::fs::{DirBuilderExt, MetadataExt, OpenOptionsExt};
+use std::os::unix::fs::{DirBuilderExt, OpenOptionsExt};
 use std::path::Path;
 use std::process;
 use std::time::SystemTime;
 
 use super::key::Key;
 use crate::error::Bytes;
+use crate::nvrtc::private::check_private;
 
 const ENTRY: &str = "entry";
 /// A file that is being written, or whose writer died. It counts, and ages out, as entries do.
@@ -24,23 +25,6 @@ pub(super) fn prepare(directory: &Path) -> io::Result<()> {
     builder.mode(0o700);
     builder.recursive(true).create(directory)?;
     check_private(&fs::metadata(directory)?)
-}
-
-#[cfg(unix)]
-fn check_private(metadata: &Metadata) -> io::Result<()> {
-    // SAFETY: the call has no conditions.
-    if metadata.uid() != unsafe { libc::geteuid() } {
-        Err(io::Error::other("it belongs to another user, who could put code there"))
-    } else if metadata.mode() & 0o022 != 0 {
-        Err(io::Error::other("other users can write to it, and so put code there; run chmod go-w on it"))
-    } else {
-        Ok(())
-    }
-}
-
-#[cfg(not(unix))]
-fn check_private(_: &Metadata) -> io::Result<()> {
-    Ok(())
 }
 
 /// Reads an entry that only this user can have written, and marks it as used.
