@@ -200,8 +200,6 @@ pub(super) struct Semantics {
     /// The scope of the fence that `.release` implies.
     pub releases: Option<Scope>,
     pub is_swap: bool,
-    /// An atomic operation that changes nothing when it is repeated, such as `max`.
-    pub is_idempotent: bool,
     /// It changes an `mbarrier`.
     pub is_barrier: bool,
 }

@@ -71,6 +71,7 @@ pub fn launch_checked(
         locations: Row::ZERO,
         conflicts: Vec::new(),
         is_beyond: Map::default(),
+        is_test: Map::default(),
         reported: HashSet::new(),
         findings: Vec::new(),
         signals: false,
@@ -106,8 +107,9 @@ pub(super) struct Checker<'a> {
     /// The location of each lane's access in the current step.
     locations: Row,
     conflicts: Vec<shadow::Conflict>,
-    /// The answers of [`barriers`] for pairs of steps.
+    /// What [`barriers`] and [`races`] have worked out about pairs of steps.
     is_beyond: Map<bool>,
+    is_test: Map<bool>,
     /// The kind and the steps of each finding.
     reported: HashSet<(&'static str, u32, u32)>,
     findings: Vec<Finding>,

@@ -1,6 +1,7 @@
 //! Enters each access in the shadow of memory, and reports the conflicts that are races.
 
-use super::shadow::{Conflict, PAGE, Stamp, Stride};
+use super::clocks::WarpClock;
+use super::shadow::{Conflict, PAGE, Page, Stamp, Stride};
 use super::{Checker, Touch, pages};
 use crate::interpreter::code::{Address, Operation, Source, Step};
 use crate::interpreter::execute::Group;
@@ -8,15 +9,52 @@ use crate::interpreter::row::for_lanes;
 use crate::interpreter::warp::{LANES, Lanes};
 
 /// How many steps may lie between a test of a value and the atomic operation that the test makes needless.
-const TEST_DISTANCE: u32 = 24;
+const TEST_DISTANCE: usize = 24;
 
 /// Whether the read at one step only tests if the atomic operation at the other is needed, as in
-/// `if (*best < own) atomicMax(best, own)`. A stale value does no harm there.
+/// `if (*best < own) atomicMax(best, own)`. The atomic operation has the last word there.
 fn is_test_before(steps: &[Step], read: u32, atomic: u32) -> bool {
-    let between = || steps[read as usize..=atomic as usize].iter();
-    (read..read.saturating_add(TEST_DISTANCE)).contains(&atomic)
-        && matches!(&steps[atomic as usize].operation, Operation::Atomic { address, .. } if address.semantics.is_idempotent)
-        && between().any(|step| step.guard.is_some())
+    let between = steps.get(read as usize..=atomic as usize).filter(|steps| steps.len() <= TEST_DISTANCE);
+    let Some([Step { operation: Operation::Load { results, .. }, .. }, .., last]) = between else { return false };
+    let (mut derived, mut is_tested) = (results.to_vec(), false);
+    for step in between.into_iter().flatten() {
+        is_tested |= step.guard.is_some_and(|(predicate, _)| derived.contains(&predicate));
+        if let Operation::Compute { result, sources, .. } = step.operation
+            && sources.iter().any(|source| matches!(source, Source::Register(used) if derived.contains(used)))
+        {
+            derived.push(result);
+        }
+    }
+    is_tested && matches!(last.operation, Operation::Atomic { .. })
+}
+
+/// Whether the program looks at the value that a step gets from memory.
+fn observes(steps: &[Step], step: u32) -> bool {
+    match steps[step as usize].operation {
+        Operation::Atomic { result, .. } => steps[step as usize..].iter().take(TEST_DISTANCE).any(|step| {
+            let sources = match &step.operation {
+                Operation::Compute { sources, .. } | Operation::Collective { sources, .. } => &sources[..],
+                Operation::Store { values, .. } => values,
+                _ => &[],
+            };
+            sources.iter().any(|source| matches!(source, Source::Register(used) if *used == result))
+        }),
+        ref other => !matches!(other, Operation::Store { .. }),
+    }
+}
+
+/// Whether what else has happened at the place of a conflict makes it no race.
+#[cold]
+fn is_harmless(conflict: &Conflict, new: Touch, page: &Page, clock: &WarpClock, steps: &[Step]) -> bool {
+    let Conflict { earlier, thread, offset, .. } = *conflict;
+    match conflict.touch {
+        Touch::Write => !new.writes() && page.is_agreed(offset, thread, clock),
+        // Whoever has seen a counter's value comes after the updates so far, as when the last block resets it.
+        Touch::StrongWrite | Touch::Swap => page.latest_strong(offset).any(|seen| {
+            seen.time >= earlier.time && clock.knows(thread, &seen, true) && observes(steps, seen.step)
+        }),
+        Touch::Read | Touch::StrongRead => false,
+    }
 }
 
 impl Checker<'_> {
@@ -168,11 +206,9 @@ impl Checker<'_> {
         };
         let (bytes, earlier_conflicts) = (page.bytes, self.conflicts.len());
         page.access(&stride, touch, clock, &mut self.conflicts);
-        if !touch.writes() && self.conflicts.len() > earlier_conflicts {
-            let is_agreed = |conflict: &mut Conflict| {
-                conflict.touch == Touch::Write && page.is_agreed(conflict.offset, conflict.thread, clock)
-            };
-            self.conflicts.extract_if(earlier_conflicts.., is_agreed).for_each(drop);
+        if self.conflicts.len() > earlier_conflicts {
+            let is_harmless = |conflict: &mut Conflict| is_harmless(conflict, touch, page, clock, &self.code.steps);
+            self.conflicts.extract_if(earlier_conflicts.., is_harmless).for_each(drop);
         }
         if is_global {
             let grown = page.bytes - bytes;
@@ -192,10 +228,9 @@ impl Checker<'_> {
         let (mut conflicts, steps) = (std::mem::take(&mut self.conflicts), &self.code.steps[..]);
         conflicts.dedup_by_key(|conflict| conflict.earlier.step);
         for Conflict { earlier, touch, thread, offset } in conflicts.drain(..) {
-            if self.now == u32::MAX
-                || is_test_before(steps, earlier.step, step)
-                || is_test_before(steps, step, earlier.step)
-            {
+            let (first, second) = (earlier.step.min(step), earlier.step.max(step));
+            let is_test = self.is_test.entry(u64::from(first) << 32 | u64::from(second));
+            if self.now == u32::MAX || *is_test.or_insert_with(|| is_test_before(steps, first, second)) {
                 continue;
             }
             let location = self.locations[thread as usize % LANES] & !(PAGE as u64 - 1) | offset as u64;

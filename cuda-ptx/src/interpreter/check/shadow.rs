@@ -95,6 +95,12 @@ impl Plane {
         size_of_val(&self.cells[..])
     }
 
+    fn latest(&self, offset: usize, shift: u8) -> Option<Stamp> {
+        let stride = self.strides.iter().find(|stride| (stride.start..stride.end).contains(&(offset as u16)));
+        let cell = self.cells.get(offset >> shift).map(|[latest, _]| *latest).filter(|latest| latest.time != 0);
+        cell.or(stride.map(|stride| stride.at(offset)))
+    }
+
     /// Adds a stride to the list, unless it needs cells.
     fn append(&mut self, new: &Stride) -> bool {
         let at = self.strides.partition_point(|old| old.end <= new.start);
@@ -210,6 +216,12 @@ impl Page {
         plane.and_then(|plane| plane.cells.get(offset >> self.shift)).is_some_and(|[latest, distant]| {
             distant.time != 0 && (clock.is_in_warp(latest.thread) || clock.knows(thread, distant, true))
         })
+    }
+
+    /// The last atomic or volatile access of each kind at `offset`.
+    pub fn latest_strong(&self, offset: usize) -> impl Iterator<Item = Stamp> {
+        let strong = Touch::ALL.into_iter().filter(|touch| touch.is_strong());
+        strong.filter_map(move |touch| self.planes[touch as usize].as_ref()?.latest(offset, self.shift))
     }
 
     /// Whether any of the bytes from `start` to `end` has been written.

@@ -189,7 +189,6 @@ impl<'a> Decoder<'a> {
         Semantics {
             releases: has(&["release", "acq_rel"]).then(|| self.scope()),
             is_swap: has(&["cas"]),
-            is_idempotent: has(&["min", "max", "and", "or", "exch"]),
             is_barrier: false,
         }
     }

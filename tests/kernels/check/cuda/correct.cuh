@@ -97,6 +97,7 @@ CASE(last_block_sums) {
     if (T == 0) is_last = atomicAdd(data, 1) == 3;
     __syncthreads();
     if (is_last) data[1 + T] = fresh[T] + fresh[64 + T] + fresh[128 + T] + fresh[192 + T];
+    if (is_last && T == 1) data[0] = 0;
 }
 
 CASE(grid_barrier) {
