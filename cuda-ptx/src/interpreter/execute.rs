@@ -110,10 +110,10 @@ impl<'a, 'l> Group<'a, 'l> {
             if self.grid.steps > self.grid.deadline {
                 self.pass_deadline()?;
             }
-            let flow = match self.grid.checker {
-                Some(_) => self.execute_checked(step, active),
-                None if active.0 == 0 => Ok(Flow::Next),
-                None => self.execute(&step.operation, active),
+            let flow = match &self.grid.checker {
+                Some(checker) if checker.watches(&step.operation) => self.execute_checked(step, active),
+                _ if active.0 == 0 => Ok(Flow::Next),
+                _ => self.execute(&step.operation, active),
             };
             match flow {
                 Ok(Flow::Next) => self.step += 1,

@@ -10,7 +10,7 @@ use super::clocks::Learned;
 use crate::interpreter::code::{Operation, Step};
 use crate::interpreter::collective::Collective;
 use crate::interpreter::order::successors;
-use crate::interpreter::warp::{Lanes, Warp};
+use crate::interpreter::warp::{LANES, Lanes, Warp};
 
 const KIND: &str = "divergent barrier";
 
@@ -53,6 +53,9 @@ impl Checker<'_> {
         let (first_thread, steps) = (clock.first, &self.code.steps);
         let place = |lane: usize| (first_thread + lane as u32, warp.steps[lane] as u32);
         let (first, mut unseen) = (*arrivals.first.get_or_insert(place(warp.live.first())), warp.live);
+        if warp.steps.0 == [first.1 as usize; LANES] {
+            return;
+        }
         while let Some(other) = warp.take_group(&mut unseen).map(|group| place(group.first())) {
             let is_aligned = |step: u32| {
                 matches!(steps[step as usize].operation, Operation::Barrier { aligned: true, .. })
@@ -74,6 +77,7 @@ impl Checker<'_> {
         let Some(at) = block.barriers.0.iter().position(|(number, _)| *number == barrier) else { return };
         let Arrivals { mut learned, first } = block.barriers.0.swap_remove(at).1;
         if first.is_some() {
+            self.cluster.deferred.clear();
             // Warps that have exited count as having arrived.
             let exited = warps.iter().filter(|warp| warp.live == Lanes(0));
             exited.for_each(|warp| learned.join(&block.warps[warp.index].clock.learned));

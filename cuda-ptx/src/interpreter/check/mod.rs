@@ -1,6 +1,6 @@
 //! Finds the bugs within one launch: [`races`], reads of [`unwritten`] memory, and divergent [`barriers`].
 //!
-//! The interpreter runs as always. It shows each step to [`Group::execute_checked`], and tells the [`Checker`] when a
+//! The interpreter runs as always. It shows accesses to [`Group::execute_checked`], and tells the [`Checker`] when a
 //! block has its turn and when a barrier or a warp operation completes.
 //!
 //! | File | Job |
@@ -124,12 +124,17 @@ struct ClusterState {
     blocks: Vec<BlockCheck>,
     finished_blocks: u32,
     shared: SharedPages,
+    /// The time of the last write to shared memory, and the reads that have not been entered in its pages.
+    last_shared_write: u32,
+    deferred: Vec<races::DeferredRead>,
     /// The flags in shared memory, and what fences of a block's scope have passed to those in global memory.
     flags: Flags,
     /// What the threads that have arrived at the cluster's barrier know.
     arrived: Knowledge,
     /// The values in shared and local memory that come from unwritten memory, by location.
     taints: Map<Taint>,
+    /// Whether any of its threads has read unwritten memory.
+    has_taints: bool,
 }
 
 struct BlockCheck {
@@ -212,10 +217,32 @@ impl Checker<'_> {
         let bases = operand(&group.warp.registers[group.base..], base, &mut group.grid.scratch.operands[0]);
         let (rank, first) = (self.rank as u64, group.warp.index * LANES);
         let Address { space, offset, mask, .. } = *address;
-        for_lanes!(lane in lanes => {
-            let at = bases.0[lane].wrapping_add(offset) & mask;
-            self.locations.0[lane] = pages::locate(space, at, rank, (first + lane) as u64);
-        });
+        let at = &mut self.locations.0;
+        for_lanes!(lane in Lanes::ALL => at[lane] = bases.0[lane].wrapping_add(offset) & mask);
+        match space {
+            Space::Global => {}
+            Space::Shared => {
+                for_lanes!(lane in Lanes::ALL => at[lane] = pages::locate(Space::Shared, at[lane], rank, 0))
+            }
+            _ => {
+                for_lanes!(lane in lanes => at[lane] = pages::locate(space, at[lane], rank, (first + lane) as u64))
+            }
+        }
+    }
+
+    /// Whether a step has to go through [`Group::execute_checked`].
+    #[inline(always)]
+    pub fn watches(&self, operation: &Operation) -> bool {
+        match operation {
+            _ if self.cluster.has_taints => true,
+            Operation::Load { address, .. } => !matches!(address.space, Space::Parameter),
+            Operation::Compute { .. }
+            | Operation::Special { .. }
+            | Operation::Branch { .. }
+            | Operation::Barrier { .. }
+            | Operation::Collective { .. } => false,
+            _ => true,
+        }
     }
 
     #[inline(always)]

@@ -3,7 +3,7 @@
 use super::clocks::WarpClock;
 use super::shadow::{Conflict, PAGE, Page, Stamp, Stride};
 use super::{Checker, Touch, pages};
-use crate::interpreter::code::{Address, Operation, Source, Step};
+use crate::interpreter::code::{Address, Operation, Source, Space, Step};
 use crate::interpreter::execute::Group;
 use crate::interpreter::row::for_lanes;
 use crate::interpreter::warp::{LANES, Lanes};
@@ -11,11 +11,30 @@ use crate::interpreter::warp::{LANES, Lanes};
 /// How many steps may lie between a test of a value and the atomic operation that the test makes needless.
 const TEST_DISTANCE: usize = 24;
 
+/// How many reads of shared memory may wait to be entered.
+const MAX_DEFERRED: usize = 1024;
+
+/// One step of some threads of a warp. The checker has its locations.
+#[derive(Clone, Copy)]
+struct Access {
+    warp: usize,
+    lanes: Lanes,
+    step: u32,
+    time: u32,
+    size: usize,
+}
+
+/// A read of shared memory, with its addresses, while nothing has been written there since the block's last barrier.
+/// It matters only if a write comes before the next barrier, and in most kernels none does.
+pub(super) struct DeferredRead(Access, [u32; LANES]);
+
 /// Whether the read at one step only tests if the atomic operation at the other is needed, as in
 /// `if (*best < own) atomicMax(best, own)`. The atomic operation has the last word there.
 fn is_test_before(steps: &[Step], read: u32, atomic: u32) -> bool {
     let between = steps.get(read as usize..=atomic as usize).filter(|steps| steps.len() <= TEST_DISTANCE);
-    let Some([Step { operation: Operation::Load { results, .. }, .. }, .., last]) = between else { return false };
+    let Some([Step { operation: Operation::Load { results, .. }, .. }, .., last]) = between else {
+        return false;
+    };
     let (mut derived, mut is_tested) = (results.to_vec(), false);
     for step in between.into_iter().flatten() {
         is_tested |= step.guard.is_some_and(|(predicate, _)| derived.contains(&predicate));
@@ -156,10 +175,52 @@ impl Checker<'_> {
     /// Enters accesses of `size` bytes at the current locations, and collects their conflicts.
     #[inline(always)]
     fn access(&mut self, group: &Group<'_, '_>, lanes: Lanes, touch: Touch, size: usize) {
+        let access = Access { warp: group.warp.index, lanes, step: group.step as u32, time: self.now, size };
+        let shared = Lanes(Lanes::ALL.with(|lane| pages::is_shared(self.locations.0[lane])).0 & lanes.0);
+        let cluster = &mut self.cluster;
+        let warp = &mut cluster.blocks[self.rank].warps[access.warp];
+        if touch.writes() {
+            if shared.0 != 0 || pages::is_global(self.locations[lanes.first()]) {
+                for_lanes!(lane in lanes => warp.last_writes[lane] = access.step + 1);
+            }
+            if shared.0 != 0 {
+                cluster.last_shared_write = self.now;
+                if !cluster.deferred.is_empty() {
+                    self.enter_deferred();
+                }
+            }
+        } else if touch == Touch::Read
+            && shared == lanes
+            && cluster.last_shared_write < warp.clock.block_met
+            && cluster.deferred.len() < MAX_DEFERRED
+            && group.cluster.len() == 1
+        {
+            return cluster
+                .deferred
+                .push(DeferredRead(access, self.locations.0.map(|location| location as u32)));
+        }
+        self.enter_access(access, touch);
+    }
+
+    #[inline(never)]
+    fn enter_deferred(&mut self) {
+        let (current, mut deferred) = (self.locations, std::mem::take(&mut self.cluster.deferred));
+        for DeferredRead(access, addresses) in deferred.drain(..) {
+            self.locations.0 = addresses.map(|address| pages::locate(Space::Shared, address.into(), 0, 0));
+            self.enter_access(access, Touch::Read);
+        }
+        (self.locations, self.cluster.deferred) = (current, deferred);
+    }
+
+    #[inline(always)]
+    fn enter_access(&mut self, access: Access, touch: Touch) {
+        let Access { lanes, size, .. } = access;
         // The lanes whose access follows that of the lane before, and those that read the same place as it.
         let (mut adjacent, mut same, at) = (0, 0, &self.locations.0);
+        let mut shifted = *at;
+        shifted[1..].copy_from_slice(&at[..LANES - 1]);
         for_lanes!(lane in Lanes::ALL => {
-            let before = at[lane.saturating_sub(1)];
+            let before = shifted[lane];
             adjacent |= ((at[lane] == before.wrapping_add(size as u64) && at[lane] % PAGE as u64 != 0) as u64) << lane;
             same |= ((at[lane] == before) as u64) << lane;
         });
@@ -168,27 +229,20 @@ impl Checker<'_> {
         // Of many readers of one place, the first and the last are enough.
         for lane in Lanes(lanes.0 & !(adjacent | same & same >> 1) as u32) {
             let count = 1 + (adjacent >> (lane + 1)).trailing_ones() as usize;
-            self.access_stride(group, lane, count, touch, size);
-        }
-        if touch.writes()
-            && (pages::is_shared(self.locations[lanes.first()])
-                || pages::is_global(self.locations[lanes.first()]))
-        {
-            let last_writes = &mut self.warp(group.warp.index).last_writes;
-            for_lanes!(lane in lanes => last_writes[lane] = group.step as u32 + 1);
+            self.enter_stride(&access, lane, count, touch);
         }
     }
 
     #[inline]
-    fn access_stride(&mut self, group: &Group<'_, '_>, lane: usize, count: usize, touch: Touch, size: usize) {
-        let (location, clock) =
-            (self.locations.0[lane], &self.cluster.blocks[self.rank].warps[group.warp.index].clock);
+    fn enter_stride(&mut self, access: &Access, lane: usize, count: usize, touch: Touch) {
+        let Access { warp, step, time, size, .. } = *access;
+        let (location, clock) = (self.locations.0[lane], &self.cluster.blocks[self.rank].warps[warp].clock);
         let start = location as usize % PAGE;
         // A misaligned access is about to fault.
         if start & (size - 1) != 0 {
             return;
         }
-        let stamp = Stamp { thread: clock.first + lane as u32, time: self.now, step: group.step as u32 };
+        let stamp = Stamp { thread: clock.first + lane as u32, time, step };
         let stride = Stride {
             stamp,
             start: start as u16,
@@ -207,7 +261,8 @@ impl Checker<'_> {
         let (bytes, earlier_conflicts) = (page.bytes, self.conflicts.len());
         page.access(&stride, touch, clock, &mut self.conflicts);
         if self.conflicts.len() > earlier_conflicts {
-            let is_harmless = |conflict: &mut Conflict| is_harmless(conflict, touch, page, clock, &self.code.steps);
+            let is_harmless =
+                |conflict: &mut Conflict| is_harmless(conflict, touch, page, clock, &self.code.steps);
             self.conflicts.extract_if(earlier_conflicts.., is_harmless).for_each(drop);
         }
         if is_global {

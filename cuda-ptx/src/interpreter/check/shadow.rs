@@ -9,6 +9,8 @@ use super::clocks::WarpClock;
 use super::report::{Span, Touch};
 
 pub(super) const PAGE: usize = 1024;
+/// A plane with more strides than this is quicker with cells.
+const MAX_STRIDES: usize = 32;
 
 /// One access. A time of 0 stands for none.
 #[derive(Clone, Copy, Default)]
@@ -97,12 +99,21 @@ impl Plane {
 
     fn latest(&self, offset: usize, shift: u8) -> Option<Stamp> {
         let stride = self.strides.iter().find(|stride| (stride.start..stride.end).contains(&(offset as u16)));
-        let cell = self.cells.get(offset >> shift).map(|[latest, _]| *latest).filter(|latest| latest.time != 0);
+        let cell =
+            self.cells.get(offset >> shift).map(|[latest, _]| *latest).filter(|latest| latest.time != 0);
         cell.or(stride.map(|stride| stride.at(offset)))
     }
 
     /// Adds a stride to the list, unless it needs cells.
+    #[inline]
     fn append(&mut self, new: &Stride) -> bool {
+        if self.strides.len() == MAX_STRIDES {
+            return false;
+        }
+        if self.strides.last().is_none_or(|last| last.end <= new.start) {
+            self.strides.push(*new);
+            return true;
+        }
         let at = self.strides.partition_point(|old| old.end <= new.start);
         match self.strides.get_mut(at) {
             Some(old) if (old.start, old.end) == (new.start, new.end) && old.matches(new) => *old = *new,
@@ -173,7 +184,7 @@ impl Page {
             self.bytes += size_of::<Plane>();
             Box::new(Plane { strides: Vec::new(), cells: Vec::new(), newest: 0, owner: Some(clock.first) })
         });
-        plane.newest = new.stamp.time;
+        plane.newest = plane.newest.max(new.stamp.time);
         plane.owner = plane.owner.filter(|&owner| clock.is_in_block(owner));
         if plane.cells.is_empty() {
             let before = plane.strides.capacity();

@@ -209,6 +209,7 @@ impl Checker<'_> {
             // Neighbours get different bytes, so that comparing two of them matters too.
             let mut others = OTHER_BYTES.map(repeated);
             others.rotate_left((location / bytes as u64 % 5) as usize % OTHER_BYTES.len());
+            self.cluster.has_taints = true;
             Some(Taint { origin, real, others })
         } else {
             self.cluster.taints.get(&location).copied()
