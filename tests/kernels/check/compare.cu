@@ -28,7 +28,7 @@ int main(int, char** arguments) {
     if (name.find("streams_") != 0) {
         const void* kernel = find(name.c_str());
         void* parameters[] = {&data, &fresh};
-        if (name == "grid_barrier") {
+        if (name.find("grid") != name.npos) {
             cudaLaunchCooperativeKernel(kernel, 4, 64, parameters);
         } else {
             cudaLaunchKernel(kernel, 4, 64, parameters);

@@ -5,6 +5,8 @@
 //! Each computation is repeated on these. The read is reported once they would change a branch, an address, an atomic
 //! operation, an argument, or a store to global memory.
 
+use std::iter::successors;
+
 use super::Checker;
 use super::pages::{self, Map};
 use super::shadow::PAGE;
@@ -20,8 +22,8 @@ use crate::ptx::syntax::function_index;
 const KIND: &str = "read of unwritten memory";
 /// The other bytes. They make zero, a small number, a large one, and -1 or NaN.
 const OTHER_BYTES: [u8; 4] = [0, 1, 0x7e, 0xff];
-/// How many steps may lie between the loads of the fields of one structure.
-const STRUCTURE_DISTANCE: usize = 16;
+/// How many steps may lie between the loads of the fields of one structure, or in the arm of a short branch.
+const NEARBY: usize = 16;
 
 fn repeated(byte: u8) -> u64 {
     u64::from_le_bytes([byte; 8])
@@ -29,6 +31,23 @@ fn repeated(byte: u8) -> u64 {
 
 fn low_bits(bytes: usize) -> u64 {
     u64::MAX >> (64 - 8 * bytes)
+}
+
+/// Whether all that the guard of a step decides is a load from shared memory, with some arithmetic around it.
+fn chooses_shared_load(steps: &[Step], at: usize) -> bool {
+    let loads = |at: usize| matches!(steps[at].operation, Operation::Load { address, .. } if address.space == Space::Shared);
+    let Operation::Branch { target } = steps[at].operation else { return loads(at) };
+    let next = |&at: &usize| match steps[at].operation {
+        Operation::Branch { target } => steps[at].guard.is_none().then_some(target),
+        Operation::Compute { .. } => Some(at + 1),
+        _ => loads(at).then_some(at + 1),
+    };
+    let [taken, passed] =
+        [target, at + 1].map(|start| Vec::from_iter(successors(Some(start), next).take(NEARBY)));
+    let only = |path: &[usize], other: &[usize]| {
+        path.iter().take_while(|at| !other.contains(at)).any(|at| loads(*at))
+    };
+    taken.iter().any(|at| passed.contains(at)) && (only(&taken, &passed) || only(&passed, &taken))
 }
 
 /// A read of unwritten memory.
@@ -227,7 +246,7 @@ impl Checker<'_> {
             }
             _ => None,
         };
-        let near = steps.iter().skip(step.saturating_sub(STRUCTURE_DISTANCE)).take(2 * STRUCTURE_DISTANCE);
+        let near = steps.iter().skip(step.saturating_sub(NEARBY)).take(2 * NEARBY);
         pointer(&steps[step])
             .is_some_and(|own| near.filter_map(pointer).any(|other| other.0 == own.0 && other != own))
     }
@@ -293,15 +312,31 @@ impl Checker<'_> {
     #[inline(always)]
     pub(super) fn check_guard(&mut self, group: &Group<'_, '_>, predicate: Register) {
         if self.warp(group.warp.index).taints.any() {
-            self.check_use(group, group.lanes, Source::Register(predicate), 1);
+            let only_loads = || chooses_shared_load(&group.grid.code.steps, group.step);
+            self.check_use_unless(group, group.lanes, Source::Register(predicate), 1, only_loads);
         }
     }
 
     /// Reports the lanes in which these bits of an operand depend on unwritten memory.
     fn check_use(&mut self, group: &Group<'_, '_>, lanes: Lanes, source: Source, bits: u64) {
+        self.check_use_unless(group, lanes, source, bits, || false);
+    }
+
+    /// The same, but for values from shared memory that `only_loads` more of it. Thrust's merges read past the end of
+    /// their tile, and let what they find there choose the next element, which they do not use either.
+    fn check_use_unless(
+        &mut self,
+        group: &Group<'_, '_>,
+        lanes: Lanes,
+        source: Source,
+        bits: u64,
+        only_loads: impl Fn() -> bool,
+    ) {
         for lane in self.warp(group.warp.index).taints.among(group.base, source, lanes) {
             let taint = self.warp(group.warp.index).taints.get(group.warp, source, lane);
-            if let Some(taint) = taint.filter(|taint| taint.changes(bits)) {
+            if let Some(taint) = taint.filter(|taint| taint.changes(bits))
+                && !(pages::is_shared(taint.origin.location) && only_loads())
+            {
                 self.report_use(taint.origin, group, lane);
             }
         }
@@ -343,7 +378,9 @@ impl Checker<'_> {
             }
             Operation::Special { result, .. } => taints.clear(base, result, lanes),
             Operation::Load { ref results, address, .. } => {
-                self.check_use(group, lanes, address.base, address.mask);
+                self.check_use_unless(group, lanes, address.base, address.mask, || {
+                    address.space == Space::Shared
+                });
                 results.iter().for_each(|&result| self.warp(warp.index).taints.clear(base, result, lanes));
             }
             Operation::Store { address, .. } => self.check_use(group, lanes, address.base, address.mask),

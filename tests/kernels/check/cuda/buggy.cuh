@@ -74,6 +74,13 @@ CASE(global_overlapping_widths) {
     if (ID == 64) reinterpret_cast<char*>(data)[2] = 77;  // !
 }
 
+CASE(global_between_grid_barriers) {
+    cg::this_grid().sync();
+    data[ID] = T;                     // !
+    data[1024 + ID] = data[ID ^ 64];  // !
+    cg::this_grid().sync();
+}
+
 CASE(flag_without_a_fence) {
     if (ID == 0) {
         data[1] = 42;  // !

@@ -178,6 +178,20 @@ CASE(padding_is_copied) {
     reinterpret_cast<int4*>(data)[ID] = reinterpret_cast<int4*>(from)[ID ^ 1];
 }
 
+CASE(merge_reads_past_the_end) {
+    __shared__ int tile[80];
+    tile[T] = T;
+    __syncthreads();
+    volatile int* keys = tile;
+    int at = T, key = keys[at], small = 0;
+#pragma unroll
+    for (int round = 0; round < 4; round++) {
+        small += (at < 64) & (key < 100);
+        if (key < 100) key = keys[++at];
+    }
+    data[ID] = small;
+}
+
 CASE(loaded_but_not_used) {
     __shared__ int tile[64];
     if (T < 30) tile[T] = T;
