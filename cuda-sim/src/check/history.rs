@@ -15,7 +15,7 @@ const MAX_SPANS: usize = 1 << 20;
 /// Counts the calls of [`forget_all`].
 static ERA: AtomicU64 = AtomicU64::new(0);
 
-/// Empties every history. A stream's wait for a value in memory may have waited for any work that has run.
+/// Empties every history, where a flag in memory may have ordered any work that has run before any that has not.
 pub(crate) fn forget_all() {
     ERA.fetch_add(1, Relaxed);
 }
@@ -51,8 +51,8 @@ pub(crate) struct Race {
 }
 
 impl History {
-    /// Adds an entry, and returns its races with the others. Appends to `handovers` each kernel that has signalled
-    /// at a place where the entry's kernel looks: the two order themselves, in ways that are not followed here.
+    /// Adds an entry, and returns its races with the others. Appends to `handovers` each kernel that shares a flag
+    /// with the entry's kernel: the two order themselves, in ways that are not followed here.
     pub fn add(&mut self, new: Entry, size: usize, handovers: &mut Vec<Arc<Actor>>) -> Vec<Race> {
         let (mut races, era) = (Vec::new(), ERA.load(Relaxed));
         if std::mem::replace(&mut self.era, era) != era {
@@ -72,11 +72,7 @@ impl History {
                 let overlaps =
                     old.overlaps(&new).filter(|(a, b)| seen.insert((a.instruction(), b.instruction())));
                 races.extend(overlaps.map(|(a, b)| Race::new([(old, a), (&new, b)], size)));
-            } else if old.actor.signals
-                && old.touch.writes()
-                && old.touch.is_strong()
-                && old.overlaps(&new).next().is_some()
-            {
+            } else if (old.is_signal() || new.is_signal()) && old.overlaps(&new).next().is_some() {
                 handovers.push(old.actor.clone());
             }
             true
@@ -91,6 +87,10 @@ impl History {
 }
 
 impl Entry {
+    fn is_signal(&self) -> bool {
+        self.actor.signals && self.touch.writes() && self.touch.is_strong()
+    }
+
     /// Each pair of a span of this entry and one of `other` that share a byte.
     fn overlaps<'a>(&'a self, other: &'a Self) -> impl Iterator<Item = (&'a Span, &'a Span)> {
         let from =

@@ -304,7 +304,13 @@ impl KernelRun {
         }
         footprint.note_writes();
         let kernel = Some((self.program.clone(), threads));
-        footprint.enter(Actor { moment, name, kernel, signals }, observers);
+        let mut flags = footprint.0.iter().filter(|((_, touch), _)| touch.writes() && touch.is_strong());
+        if signals && flags.any(|(_, (storage, _))| !storage.is_private()) {
+            // The host may be polling that flag.
+            history::forget_all();
+        } else {
+            footprint.enter(Actor { moment, name, kernel, signals }, observers);
+        }
         outcome
     }
 }
