@@ -21,6 +21,13 @@ pub fn tests() -> Vec<Test> {
         checked("streams_that_only_seem_ordered", seemingly_ordered),
         checked("streams_on_separate_bytes", separate_bytes),
         checked("streams_with_kernels", kernels),
+        checked("work_left_at_exit", left_at_exit).check(|output| {
+            assert!(output.status.success(), "{output:?}");
+            assert_mentions(
+                &output.stderr,
+                &["misuse: race between streams", "read by a copy", "kernel `fill`"],
+            );
+        }),
         checked("graph_branches", graph_branches),
         checked("stream_ordered_allocation", stream_ordered_allocation),
         checked("streams_without_the_variable", |_| assert_eq!(two_writes([1, 1], |_, _| {}), [""; 0]))
@@ -89,8 +96,10 @@ fn race_whichever_runs_first(_: &Module) {
 }
 
 fn ordered(_: &Module) {
+    /// # Safety
+    /// `sender` is a boxed sender, which this takes.
     unsafe extern "system" fn send(sender: *mut c_void) {
-        // SAFETY: it is the box that was made for this call.
+        // SAFETY: the caller's promise.
         unsafe { Box::from_raw(sender.cast::<mpsc::Sender<()>>()) }.send(()).unwrap();
     }
     let ways: [fn(CUstream, CUstream); 8] = [
@@ -105,8 +114,8 @@ fn ordered(_: &Module) {
         |first, _| cu!(cuEventSynchronize(record(first))),
         |_, _| cu!(cuCtxSynchronize()),
         |_, _| cu!(cuMemFree_v2(allocate(1))),
-        // SAFETY: the stream is alive.
         |first, _| {
+            // SAFETY: the stream is alive.
             while unsafe { cuda_sys::driver::cuStreamQuery(first) }.unwrap() != CUresult::CUDA_SUCCESS {}
         },
         |first, _| {
@@ -189,6 +198,14 @@ fn stream_ordered_allocation(_: &Module) {
         assert_eq!(found.len(), usize::from(missing != "nothing"), "{found:#?}");
         found.iter().for_each(|found| assert_mentions(found, &[missing, "a memset"]));
     }
+}
+
+fn left_at_exit(module: &Module) {
+    let (memory, mut result) = (allocate(1024), [0_u8; 1024]);
+    launch(module, "fill", stream(NON_BLOCKING), [memory, 0]);
+    cu!(cuMemcpyDtoH_v2(result.as_mut_ptr().cast(), memory, 1024));
+    // Unloading the module would wait.
+    std::process::exit(0);
 }
 
 fn kernels(module: &Module) {

@@ -16,7 +16,7 @@
 //! 3. [`execute`] runs one piece of work under the lock, and [`kernel`] one kernel without it.
 //! 4. [`queue`] tracks the dependencies between streams, and runs what a goal needs up to the next kernel.
 //! 5. [`job`] claims that kernel, runs it and marks it done.
-//! 6. [`background`] has the threads for work that no call waits for.
+//! 6. [`background`] has the threads for work that no call waits for, and [`leftovers`] checks it at exit.
 //! 7. [`wait`] adds work for a call, and waits for it.
 //! 8. [`stream`] and [`event`] have the CUDA functions.
 
@@ -27,6 +27,7 @@ pub(crate) mod event;
 mod execute;
 mod job;
 mod kernel;
+mod leftovers;
 mod queue;
 pub(crate) mod stream;
 mod wait;

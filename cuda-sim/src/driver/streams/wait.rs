@@ -7,6 +7,7 @@ use std::sync::atomic::Ordering::Relaxed;
 use std::time::{Duration, Instant};
 
 use super::background::{PATIENCE, run_job};
+use super::leftovers;
 use super::queue::Halt;
 use crate::driver::objects::graph::Node;
 use crate::driver::objects::queue::{Due, Operation, Ticket};
@@ -40,6 +41,9 @@ impl Sim {
         let mut dependencies = self.implicit_dependencies(handle);
         dependencies.extend(after);
         let moment = self.moment_of(handle, &work, after);
+        if moment.is_some() {
+            leftovers::run_at_exit();
+        }
         let observers = self.observers.at(moment);
         let stream = self.streams.at(handle);
         let due = match &work {
