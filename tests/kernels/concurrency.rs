@@ -171,7 +171,7 @@ fn calls_go_on_while_another_thread_runs_a_kernel() {
     await_flag(began);
     assert_eq!(synchronize(start(&module, "relay", &[began, began, other].map(address))), "CUDA_SUCCESS");
     assert_eq!((word.load(SeqCst), other.load(SeqCst)), (0, 1));
-    call!(CHOSEN, cuMemsetD32Async(go.address => _, 1 => u32, 1 => usize, new_stream() => _));
+    call!(CHOSEN, cuMemcpyHtoDAsync_v2(go.address => _, began.as_ptr().cast() => *const c_void, 4 => usize, new_stream() => _));
     assert_eq!((waiter.join().unwrap(), word.load(SeqCst)), ("CUDA_SUCCESS", 1));
 }
 

@@ -6,7 +6,7 @@
 //! nothing else can see.
 
 use std::cell::RefCell;
-use std::collections::BTreeMap;
+use std::collections::btree_map::{BTreeMap, Entry};
 use std::sync::{Mutex, OnceLock};
 
 use cuda_ptx::{Launch, Memory, Region, Texels, Texture};
@@ -47,13 +47,10 @@ struct Reach<'a> {
 impl Reach<'_> {
     fn object(&self, object: u64) -> Option<(Texels, Option<Texture>)> {
         let objects = &mut lock(&self.found).objects;
-        if !objects.contains_key(&object) {
+        if let Entry::Vacant(new) = objects.entry(object) {
             let state = State::lock();
             let (texture, texels, loan) = state.texels(object, self.context, self.observers)?;
-            objects.insert(
-                object,
-                (texels, texture.sampling.as_ref().map(|sampling| sampling.over(texels)), loan),
-            );
+            new.insert((texels, texture.sampling.as_ref().map(|sampling| sampling.over(texels)), loan));
         }
         objects.get(&object).map(|&(texels, texture, _)| (texels, texture))
     }
