@@ -191,8 +191,8 @@ impl Storage {
         let around = offset & !7..(offset + len).next_multiple_of(8).min(self.len);
         let is_fresh = match &lock(&self.inner).bytes {
             Bytes::Foreign(_) | Bytes::Shared(_) => false,
-            // SAFETY: the range is cut off at the end of the block.
             Bytes::HostVisible(block) => {
+                // SAFETY: the range is cut off at the end of the block.
                 around.into_iter().all(|at| unsafe { block.start.add(at).read_volatile() } == garbage())
             }
             _ => true,

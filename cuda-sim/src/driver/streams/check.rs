@@ -173,7 +173,9 @@ fn carry_written(copy: &Transfer) {
 
 /// The memory that one piece of work touched. The spans hold offsets.
 #[derive(Default)]
-pub(super) struct Footprint(BTreeMap<(*const Storage, Touch), (Arc<Storage>, Vec<Span>)>);
+pub(super) struct Footprint(BTreeMap<(*const Storage, Touch), Touched>);
+
+type Touched = (Arc<Storage>, Vec<Span>);
 
 impl Footprint {
     fn whole(storage: &Arc<Storage>) -> Self {
