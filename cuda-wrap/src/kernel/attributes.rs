@@ -4,7 +4,9 @@ use std::ffi::c_int;
 
 use cuda_sys::driver::CUfunction_attribute;
 
-use super::Kernel;
+use super::config::{CLUSTER, COOPERATIVE, Options};
+use super::residency::{active_clusters, cooperative_blocks, largest_cluster};
+use super::{Kernel, LaunchConfig, Untyped, limits};
 use crate::checked;
 use crate::error::{Error, ErrorKind, Result};
 use crate::ffi::fetch;
@@ -95,5 +97,52 @@ impl<S> Kernel<S> {
             )
         };
         self.call(|| fetch(ask)).map(c_int::unsigned_abs)
+    }
+
+    /// The most blocks in a cluster of this kernel, with the block and the shared memory of `config`. For a kernel
+    /// with `__cluster_dims__` it is that size.
+    #[doc(alias = "cuOccupancyMaxPotentialClusterSize")]
+    pub fn max_cluster_size(&self, config: LaunchConfig) -> Result<u32> {
+        self.untyped().query(CLUSTER, LaunchConfig { options: Options::default(), ..config }, largest_cluster)
+    }
+
+    /// How many clusters the device holds at a time, with the block, the shared memory and the cluster of `config`.
+    /// Its grid is ignored. A kernel with `__cluster_dims__` needs no cluster there.
+    #[doc(alias = "cuOccupancyMaxActiveClusters")]
+    pub fn max_active_clusters(&self, config: LaunchConfig) -> Result<u32> {
+        self.untyped().query(CLUSTER, config, active_clusters)
+    }
+
+    /// The most blocks of a [cooperative](LaunchConfig::cooperative) launch, with the block, the shared memory and
+    /// any cluster of `config`. Its grid is ignored.
+    pub fn max_cooperative_blocks(&self, config: LaunchConfig) -> Result<u32> {
+        let cluster = if config.options.has(CLUSTER) { CLUSTER } else { 0 };
+        self.untyped().query(COOPERATIVE | cluster, config, cooperative_blocks)
+    }
+
+    /// Lets launches of this kernel, through any handle, have clusters of more than the 8 blocks that every device
+    /// with clusters allows. [`max_cluster_size`](Self::max_cluster_size) then gives this device's limit.
+    #[doc(alias = "CU_FUNC_ATTRIBUTE_NON_PORTABLE_CLUSTER_SIZE_ALLOWED")]
+    pub fn allow_non_portable_clusters(&self) -> Result<()> {
+        self.0.known.require(CLUSTER, self.context().device())?;
+        let attribute = CUfunction_attribute::CU_FUNC_ATTRIBUTE_NON_PORTABLE_CLUSTER_SIZE_ALLOWED;
+        // SAFETY: the function is of the live context.
+        self.call(|| unsafe { checked::cuFuncSetAttribute(self.as_raw(), attribute, 1) })
+    }
+}
+
+type Query = fn(&Kernel<Untyped>, &LaunchConfig) -> Result<u32>;
+
+impl Kernel<Untyped> {
+    /// Asks about one cluster, or one block, of `config`. The device must have the options in `needs`.
+    fn query(&self, needs: u8, config: LaunchConfig, query: Query) -> Result<u32> {
+        self.0.known.require(needs, self.context().device())?;
+        let config = LaunchConfig { grid: self.cluster_of(&config)?.unwrap_or([1; 3]), ..config };
+        // Where no launch is possible, the driver answers 0 to some queries and refuses others.
+        if let Some(problem) = limits::broken_by_one_cluster(&config, self)? {
+            return Err(Error::new(ErrorKind::InvalidInput, problem)
+                .with_task(format!("asking about {:?}", self.name())));
+        }
+        query(self, &config)
     }
 }

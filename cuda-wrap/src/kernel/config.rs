@@ -2,7 +2,6 @@
 
 use std::array;
 
-use super::options::Options;
 use crate::error::{Error, ErrorKind, Result};
 
 /// A size in one, two or three dimensions: an `i32`, `u32`, `i64`, `u64` or `usize`, or a tuple or array of
@@ -109,6 +108,44 @@ pub struct LaunchConfig {
     pub(super) block: [i64; 3],
     pub(super) shared_bytes: usize,
     pub(super) options: Options,
+}
+
+/// There is nothing to cover, which unlike an empty grid is no error.
+pub(super) const IDLE: u8 = 1;
+pub(super) const CLUSTER: u8 = 2;
+pub(super) const COOPERATIVE: u8 = 4;
+pub(super) const DEPENDENT: u8 = 8;
+pub(super) const PRIORITY: u8 = 16;
+
+/// All that sets a launch apart from a plain one. It fits one word, and a plain launch tests only `flags`.
+#[derive(Clone, Copy, Default, PartialEq, Eq, Hash)]
+pub(super) struct Options {
+    /// Each length is cut to the range of the type, which is far beyond any device's limit.
+    pub(super) cluster: [i16; 3],
+    pub(super) priority: i8,
+    pub(super) flags: u8,
+}
+
+const _: () = assert!(size_of::<LaunchConfig>() == 64);
+
+impl Options {
+    #[inline]
+    fn plain(is_idle: bool) -> Self {
+        Self { flags: if is_idle { IDLE } else { 0 }, ..Self::default() }
+    }
+
+    #[inline]
+    fn is_plain(self) -> bool {
+        self.flags == 0
+    }
+
+    pub(super) fn has(self, flag: u8) -> bool {
+        self.flags & flag != 0
+    }
+
+    pub(super) fn cluster(self) -> Option<[i64; 3]> {
+        self.has(CLUSTER).then(|| self.cluster.map(i64::from))
+    }
 }
 
 /// The grid, the block and the shared bytes.

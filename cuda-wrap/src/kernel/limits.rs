@@ -2,7 +2,7 @@
 
 use cuda_sys::driver::CUfunction_attribute as Attribute;
 
-use super::options::COOPERATIVE;
+use super::config::COOPERATIVE;
 use super::{Kernel, LaunchConfig, Untyped, residency};
 use crate::error::{Error, ErrorKind, Result};
 

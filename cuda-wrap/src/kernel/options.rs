@@ -10,7 +10,7 @@ use cuda_sys::driver::{
     CUlaunchConfig, CUstream,
 };
 
-use super::config::lengths_of;
+use super::config::{CLUSTER, COOPERATIVE, DEPENDENT, IDLE, PRIORITY, lengths_of};
 use super::{DriverShape, Extent, Function, LaunchConfig};
 use crate::device::{Device, Version, driver_version};
 use crate::error::{Error, ErrorKind, Result};
@@ -18,13 +18,8 @@ use crate::ffi::fetch;
 use crate::stream::{self, Stream};
 use crate::{checked, process};
 
-/// There is nothing to cover, which unlike an empty grid is no error.
-const IDLE: u8 = 1;
-pub(super) const CLUSTER: u8 = 2;
-pub(super) const COOPERATIVE: u8 = 4;
-const DEPENDENT: u8 = 8;
-const PRIORITY: u8 = 16;
-/// Only in [`KnownOptions`]: the kernel was compiled for an architecture that can wait for the previous one.
+/// A flag beside those of the options, only in [`KnownOptions`]: the kernel was compiled for an architecture that can
+/// wait for the previous one.
 const CAN_WAIT: u8 = 32;
 
 /// For each option: the attribute that tells whether a device has it, that attribute's least value, and its name.
@@ -42,37 +37,6 @@ const REQUIREMENTS: [(u8, CUdevice_attribute, i32, &str); 4] = {
         (PRIORITY, A::CU_DEVICE_ATTRIBUTE_STREAM_PRIORITIES_SUPPORTED, 1, "launch priorities"),
     ]
 };
-
-/// All that sets a launch apart from a plain one. It fits one word, and a plain launch tests only `flags`.
-#[derive(Clone, Copy, Default, PartialEq, Eq, Hash)]
-pub(super) struct Options {
-    /// Each length is cut to the range of the type, which is far beyond any device's limit.
-    cluster: [i16; 3],
-    priority: i8,
-    flags: u8,
-}
-
-const _: () = assert!(size_of::<LaunchConfig>() == 64);
-
-impl Options {
-    #[inline]
-    pub(super) fn plain(is_idle: bool) -> Self {
-        Self { flags: if is_idle { IDLE } else { 0 }, ..Self::default() }
-    }
-
-    #[inline]
-    pub(super) fn is_plain(self) -> bool {
-        self.flags == 0
-    }
-
-    pub(super) fn has(self, flag: u8) -> bool {
-        self.flags & flag != 0
-    }
-
-    pub(super) fn cluster(self) -> Option<[i64; 3]> {
-        self.has(CLUSTER).then(|| self.cluster.map(i64::from))
-    }
-}
 
 impl LaunchConfig {
     /// Groups the blocks into clusters of this size, which run together and can reach each other's shared memory.

@@ -5,64 +5,18 @@ use std::ptr;
 
 use cuda_sys::driver::{CUfunction_attribute as Attribute, CUlaunchConfig, CUresult};
 
-use super::options::{CLUSTER, COOPERATIVE, Extended, Options};
-use super::{Kernel, LaunchConfig, Untyped, limits};
+use super::config::Options;
+use super::options::Extended;
+use super::{Kernel, LaunchConfig, Untyped};
 use crate::checked;
 use crate::error::{Error, ErrorKind, Result};
 use crate::ffi::fetch;
-
-impl<S> Kernel<S> {
-    /// The most blocks in a cluster of this kernel, with the block and the shared memory of `config`. For a kernel
-    /// with `__cluster_dims__` it is that size.
-    #[doc(alias = "cuOccupancyMaxPotentialClusterSize")]
-    pub fn max_cluster_size(&self, config: LaunchConfig) -> Result<u32> {
-        self.untyped().query(CLUSTER, LaunchConfig { options: Options::default(), ..config }, largest_cluster)
-    }
-
-    /// How many clusters the device holds at a time, with the block, the shared memory and the cluster of `config`.
-    /// Its grid is ignored. A kernel with `__cluster_dims__` needs no cluster there.
-    #[doc(alias = "cuOccupancyMaxActiveClusters")]
-    pub fn max_active_clusters(&self, config: LaunchConfig) -> Result<u32> {
-        self.untyped().query(CLUSTER, config, active_clusters)
-    }
-
-    /// The most blocks of a [cooperative](LaunchConfig::cooperative) launch, with the block, the shared memory and
-    /// any cluster of `config`. Its grid is ignored.
-    pub fn max_cooperative_blocks(&self, config: LaunchConfig) -> Result<u32> {
-        let cluster = if config.options.has(CLUSTER) { CLUSTER } else { 0 };
-        self.untyped().query(COOPERATIVE | cluster, config, cooperative_blocks)
-    }
-
-    /// Lets launches of this kernel, through any handle, have clusters of more than the 8 blocks that every device
-    /// with clusters allows. [`max_cluster_size`](Self::max_cluster_size) then gives this device's limit.
-    #[doc(alias = "CU_FUNC_ATTRIBUTE_NON_PORTABLE_CLUSTER_SIZE_ALLOWED")]
-    pub fn allow_non_portable_clusters(&self) -> Result<()> {
-        self.0.known.require(CLUSTER, self.context().device())?;
-        let attribute = Attribute::CU_FUNC_ATTRIBUTE_NON_PORTABLE_CLUSTER_SIZE_ALLOWED;
-        // SAFETY: the function is of the live context.
-        self.call(|| unsafe { checked::cuFuncSetAttribute(self.as_raw(), attribute, 1) })
-    }
-}
 
 fn count(shape: [i64; 3]) -> u32 {
     shape.iter().product::<i64>() as u32
 }
 
-type Query = fn(&Kernel<Untyped>, &LaunchConfig) -> Result<u32>;
-
 impl Kernel<Untyped> {
-    /// Asks about one cluster, or one block, of `config`. The device must have the options in `needs`.
-    fn query(&self, needs: u8, config: LaunchConfig, query: Query) -> Result<u32> {
-        self.0.known.require(needs, self.context().device())?;
-        let config = LaunchConfig { grid: self.cluster_of(&config)?.unwrap_or([1; 3]), ..config };
-        // Where no launch is possible, the driver answers 0 to some queries and refuses others.
-        if let Some(problem) = limits::broken_by_one_cluster(&config, self)? {
-            return Err(Error::new(ErrorKind::InvalidInput, problem)
-                .with_task(format!("asking about {:?}", self.name())));
-        }
-        query(self, &config)
-    }
-
     /// The size from `__cluster_dims__`.
     pub(super) fn required_cluster(&self) -> Result<Option<[i64; 3]>> {
         let get = |attribute| self.attribute(attribute).map(i64::from);
@@ -74,7 +28,7 @@ impl Kernel<Untyped> {
         Ok((!cluster.contains(&0)).then_some(cluster))
     }
 
-    fn cluster_of(&self, config: &LaunchConfig) -> Result<Option<[i64; 3]>> {
+    pub(super) fn cluster_of(&self, config: &LaunchConfig) -> Result<Option<[i64; 3]>> {
         config.options.cluster().map_or_else(|| self.required_cluster(), |given| Ok(Some(given)))
     }
 
@@ -119,7 +73,7 @@ pub(super) fn largest_cluster(kernel: &Kernel<Untyped>, config: &LaunchConfig) -
     Ok(0)
 }
 
-fn active_clusters(kernel: &Kernel<Untyped>, config: &LaunchConfig) -> Result<u32> {
+pub(super) fn active_clusters(kernel: &Kernel<Untyped>, config: &LaunchConfig) -> Result<u32> {
     let Some(cluster) = kernel.cluster_of(config)? else {
         let message =
             format!("{:?} has no cluster size; give one with LaunchConfig::with_cluster", kernel.name());

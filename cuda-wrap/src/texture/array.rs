@@ -1,10 +1,11 @@
 //! Device memory in the layout that the texture units read best.
 
+use std::fmt;
 use std::marker::PhantomData;
-use std::{fmt, mem};
 
 use cuda_sys::driver::{CUDA_ARRAY3D_DESCRIPTOR, CUDA_ARRAY3D_SURFACE_LDST, CUarray};
 
+use super::array_handle::Handle;
 use super::extent::{self, Extent};
 use super::texel::Format;
 use super::volume::{self, Region};
@@ -12,9 +13,8 @@ use super::{Texel, Volume, VolumeMut};
 use crate::checked;
 use crate::cleanup::{Resource, ResourceKind};
 use crate::context::Context;
-use crate::device::Reservation;
 use crate::error::Result;
-use crate::extend::{Owner, RawHandle};
+use crate::extend::Owner;
 use crate::ffi::fetch;
 use crate::memory::{Place, allocate_plain, room_to_download};
 use crate::stream::{Stream, Uses, Work};
@@ -38,30 +38,6 @@ use crate::stream::{Stream, Uses, Work};
 /// ```
 #[doc(alias = "CUarray", alias = "cudaArray_t")]
 pub struct Array<T>(pub(super) Owner<Handle>, PhantomData<fn() -> T>);
-
-pub(super) struct Handle {
-    pub(super) raw: CUarray,
-    pub(super) extent: Extent,
-    pub(super) format: Format,
-    reservation: Option<Reservation>,
-}
-
-// SAFETY: the driver ties an array to no thread.
-unsafe impl Send for Handle {}
-// SAFETY: as above.
-unsafe impl Sync for Handle {}
-
-impl RawHandle for Handle {
-    const NAME: &str = "an array";
-
-    fn release(&mut self) -> Result<()> {
-        // SAFETY: the array is ours, its work has finished, and nothing can launch its textures and surfaces. A graph
-        // or a put-off release may destroy those later, which the driver allows.
-        let outcome = unsafe { checked::cuArrayDestroy(self.raw) };
-        // After an error the memory may still be allocated, so it still counts.
-        outcome.inspect_err(|_| mem::forget(self.reservation.take()))
-    }
-}
 
 impl Context {
     /// Allocates an array of zeros. `extent` is its width, and then its height and depth if it has them. It is
@@ -182,6 +158,18 @@ impl<T: Texel> Array<T> {
     #[doc(alias = "cuArrayDestroy")]
     pub fn close(self) -> Result<()> {
         self.0.close()
+    }
+}
+
+impl<'a, T: Texel> From<&'a Array<T>> for Volume<'a, T> {
+    fn from(array: &'a Array<T>) -> Self {
+        array.volume()
+    }
+}
+
+impl<'a, T: Texel> From<&'a mut Array<T>> for VolumeMut<'a, T> {
+    fn from(array: &'a mut Array<T>) -> Self {
+        array.volume_mut()
     }
 }
 

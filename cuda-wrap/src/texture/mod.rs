@@ -4,6 +4,7 @@
 //! owner, and a launch declares both: the object, so that it stays, and the memory, so that streams are ordered.
 
 mod array;
+mod array_handle;
 mod extent;
 mod object;
 mod sampling;

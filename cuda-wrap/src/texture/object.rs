@@ -7,7 +7,7 @@ use cuda_sys::driver::{CUDA_RESOURCE_DESC, CUdevice_attribute, CUresourcetype, C
 
 use super::extent::{self, Extent};
 use super::texel::Format;
-use super::{Array, Sampling, Texel, array, invalid};
+use super::{Array, Sampling, Texel, array_handle, invalid};
 use crate::checked;
 use crate::cleanup::{Entry, Key, Resource, ResourceKind};
 use crate::context::Context;
@@ -62,7 +62,7 @@ struct Share {
 }
 
 enum Texels {
-    Array(Owner<array::Handle>),
+    Array(Owner<array_handle::Handle>),
     Pitched(Memory),
 }
 
@@ -76,7 +76,7 @@ impl RawHandle for Handle {
     }
 }
 
-impl array::Handle {
+impl array_handle::Handle {
     pub(super) fn resource(&self) -> CUDA_RESOURCE_DESC {
         let mut resource =
             CUDA_RESOURCE_DESC { resType: CUresourcetype::CU_RESOURCE_TYPE_ARRAY, ..Default::default() };

@@ -4,7 +4,7 @@ use std::fmt;
 
 use cuda_sys::driver::CUsurfObject;
 
-use super::{Array, Texel, array, extent};
+use super::{Array, Texel, array_handle, extent};
 use crate::checked;
 use crate::cleanup::{Entry, Resource, ResourceKind};
 use crate::context::Context;
@@ -35,7 +35,7 @@ pub struct Surface {
     /// Names the surface when the array is closed.
     _entry: Entry,
     // Last, so that it goes after the object.
-    array: Owner<array::Handle>,
+    array: Owner<array_handle::Handle>,
 }
 
 struct Handle(CUsurfObject);
@@ -61,7 +61,7 @@ impl<T: Texel> Array<T> {
 
 impl Surface {
     #[track_caller]
-    fn new(array: &Owner<array::Handle>) -> Result<Self> {
+    fn new(array: &Owner<array_handle::Handle>) -> Result<Self> {
         let (about, context) = (Resource::here(ResourceKind::Surface), array.context());
         array.extent.check("a surface", extent::SURFACE[array.extent.dimensions - 1], context.device())?;
         let create = || {

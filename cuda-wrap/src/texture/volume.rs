@@ -7,16 +7,16 @@ use std::ops::{Range, RangeBounds};
 use bytemuck::Pod;
 use cuda_sys::driver::{CUDA_MEMCPY3D, CUmemorytype};
 
-use super::array::Handle;
+use super::array_handle::Handle;
 use super::extent::Extent;
-use super::{Array, Texel, invalid};
+use super::invalid;
 use crate::checked;
 use crate::error::Result;
 use crate::extend::Owner;
 use crate::memory::{Destination, Place, Rows, RowsMut, Source, resolve};
 use crate::stream::{Access, Stream, Uses, Work};
 
-/// A box of elements in an [`Array`], on the host or on the device, for [`Stream::copy_3d`] to read. What has fewer
+/// A box of elements in an [`Array`](super::Array), on the host or on the device, for [`Stream::copy_3d`] to read. What has fewer
 /// than three dimensions is one slice, or one row, thick.
 ///
 /// `&Array` and [`Rows`] convert into one.
@@ -141,18 +141,6 @@ impl<'a, T: Pod> VolumeMut<'a, T> {
     }
 }
 
-impl<'a, T: Texel> From<&'a Array<T>> for Volume<'a, T> {
-    fn from(array: &'a Array<T>) -> Self {
-        array.volume()
-    }
-}
-
-impl<'a, T: Texel> From<&'a mut Array<T>> for VolumeMut<'a, T> {
-    fn from(array: &'a mut Array<T>) -> Self {
-        array.volume_mut()
-    }
-}
-
 impl<'a, T: Pod> From<Rows<'a, T>> for Volume<'a, T> {
     fn from(Rows { place, shape, .. }: Rows<'a, T>) -> Self {
         let memory = Memory::Linear { start: place, pitch: shape.pitch, rows: shape.height };
@@ -179,7 +167,7 @@ impl<T> fmt::Debug for Volume<'_, T> {
 }
 
 impl Stream {
-    /// Copies a box to another of the same width, height and depth. Each end is an [`Array`], [`Rows`] or any other
+    /// Copies a box to another of the same width, height and depth. Each end is an [`Array`](super::Array), [`Rows`] or any other
     /// [`Volume`], of one to three dimensions.
     ///
     /// A copy on the device only joins the stream, and a graph can capture it. One that borrows host memory has
