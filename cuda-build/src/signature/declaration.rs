@@ -1,9 +1,10 @@
 //! What nvcc has said of a kernel, and the text in which that is checked in.
 //!
-//! The text has a line for each kernel, and an indented one for each of its parameters. It holds C++ types only, so
-//! neither the build script's choice of Rust types nor a later version of this crate makes it stale.
+//! After its version, the text has a line for each kernel, and an indented one for each of its parameters. It holds C++
+//! types only, so neither the build script's choice of Rust types nor a later version of this crate makes it stale.
 //!
 //! ```text
+//! signatures v1
 //! kernel _ZN5image4blurEPKfPA4_f6Params image::blur
 //!     *const float; size 4, align 4
 //!     *mut [4] float; size 4, align 4
@@ -13,6 +14,9 @@
 //! ```
 
 use std::fmt;
+
+/// Published crates hold these files, so a later format gets another first line, and this one stays readable.
+const VERSION: &str = "signatures v1";
 
 #[derive(Clone, Debug, PartialEq)]
 pub(super) struct Declaration {
@@ -93,10 +97,16 @@ impl fmt::Display for Declaration {
     }
 }
 
-/// Reads what `Display` wrote of some declarations. Comments, such as the stamp, are passed over.
+pub(super) fn print(declarations: &[Declaration]) -> String {
+    format!("{VERSION}\n") + &String::from_iter(declarations.iter().map(Declaration::to_string))
+}
+
+/// Reads what [`print`] wrote. Comments, such as the stamp, are passed over.
 pub(super) fn parse(text: &str) -> Option<Vec<Declaration>> {
+    let mut lines = text.lines().filter(|line| !line.is_empty() && !line.starts_with("//"));
+    lines.next().filter(|&first| first == VERSION)?;
     let mut declarations = Vec::<Declaration>::new();
-    for line in text.lines().filter(|line| !line.is_empty() && !line.starts_with("//")) {
+    for line in lines {
         match line.split_once(' ')? {
             ("", parameter) => declarations.last_mut()?.parameters.push(Parameter::parse(parameter.trim())?),
             (kind @ ("kernel" | "instance"), rest) => {
@@ -119,6 +129,7 @@ mod tests {
     use super::*;
 
     const TEXT: &str = "\
+signatures v1
 kernel none none
 kernel _ZN1a1kE a::k
     *const *mut [4] unsigned long; size 8, align 8
@@ -131,11 +142,19 @@ instance _Z3sumIiEvPT_ sum<unsigned int, 4>
     #[test]
     fn the_stored_text_reads_back() {
         let declarations = parse(&format!("// a stamp\n{TEXT}")).unwrap();
-        assert_eq!(String::from_iter(declarations.iter().map(Declaration::to_string)), TEXT);
+        assert_eq!(print(&declarations), TEXT);
         let layers = vec![Layer::ConstPointer, Layer::MutPointer, Layer::Array(4)];
         let first = Parameter { layers, base: "unsigned long".into(), size: 8, align: 8 };
         assert_eq!(declarations[1].parameters[0], first);
         assert_eq!((&*declarations[2].name, declarations[2].is_instance), ("sum<unsigned int, 4>", true));
+    }
+
+    #[test]
+    fn only_this_version_is_read() {
+        assert_eq!(parse("signatures v1\n"), Some(Vec::new()));
+        for other in [&TEXT.replace("v1", "v2"), "kernel none none\n", ""] {
+            assert_eq!(parse(other), None);
+        }
     }
 
     #[test]

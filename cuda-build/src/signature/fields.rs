@@ -73,7 +73,8 @@ mod tests {
 
     fn fields(text: &str, instances: &[(&str, &str)]) -> Result<String> {
         let instances = instances.iter().map(|&(field, instance)| (field.into(), instance.into())).collect();
-        let declarations = parse(&text.replace('|', "; size 4, align 4\n")).unwrap();
+        let declarations =
+            parse(&format!("signatures v1\n{text}").replace('|', "; size 4, align 4\n")).unwrap();
         let fields = name(&declarations, &instances)?;
         Ok(Vec::from_iter(fields.iter().map(|(field, kernel)| format!("{field}={}", kernel.symbol)))
             .join(" "))

@@ -13,7 +13,7 @@ mod symbol;
 mod types;
 
 use std::collections::BTreeSet;
-use std::fs;
+use std::{fs, panic, thread};
 
 use declaration::Declaration;
 pub(crate) use settings::Options;
@@ -32,24 +32,31 @@ fn build(build: &Build, package: &Package, images: &[Image]) -> Result<()> {
     images.iter().for_each(|image| package.discard(&rust_file(image)));
     let built =
         images.iter().map(|image| with_instances(package, image, options)).collect::<Result<Vec<_>>>()?;
-    image::build(build, package, &built)?;
-
     let selection = Selection::of(build)?;
     let jobs = Vec::from_iter(built.iter().map(|image| Job::new(package, options, image, &selection)));
-    let nvcc = match Nvcc::for_build(package) {
-        Err(absence) if absence.kind() == ErrorKind::NvccNotFound => {
-            return jobs.iter().try_for_each(|job| job.write_without_nvcc(&absence));
+
+    let ask = |nvcc: Nvcc| {
+        let compiler = Compiler::for_image(build, package, &nvcc)?;
+        let ask = |architectures: Vec<_>| probe::declarations(&compiler, images, &architectures, options);
+        if checked_in::is_update(package)? {
+            let portable = ask(selection.portable(nvcc.architectures())?)?;
+            jobs.iter().zip(portable).try_for_each(|(job, declarations)| job.update(&declarations))?;
         }
-        found => found?,
+        ask(selection.chosen(nvcc.architectures())?)
     };
-    let compiler = Compiler::for_image(build, package, &nvcc)?;
-    let ask = |architectures: Vec<_>| probe::declarations(&compiler, images, &architectures, options);
-    if checked_in::is_update(package)? {
-        let portable = ask(selection.portable(nvcc.architectures())?)?;
-        jobs.iter().zip(portable).try_for_each(|(job, declarations)| job.update(&declarations))?;
+    // The questions need nothing of the images, so they take whatever job slots those leave free.
+    let found = thread::scope(|scope| {
+        let asking = Nvcc::for_build(package).map(|nvcc| scope.spawn(|| ask(nvcc)));
+        image::build(build, package, &built)?;
+        Ok(asking.map(|thread| thread.join().unwrap_or_else(|cause| panic::resume_unwind(cause))))
+    });
+    match found? {
+        Ok(found) => jobs.iter().zip(found?).try_for_each(|(job, kernels)| job.write_with_nvcc(kernels)),
+        Err(absence) if absence.kind() == ErrorKind::NvccNotFound => {
+            jobs.iter().try_for_each(|job| job.write_without_nvcc(&absence))
+        }
+        Err(error) => Err(error),
     }
-    let found = ask(selection.chosen(nvcc.architectures())?)?;
-    jobs.iter().zip(found).try_for_each(|(job, declarations)| job.write_with_nvcc(declarations))
 }
 
 /// Makes the first source use the instances of templates that the build script names, so that nvcc compiles them.
@@ -62,6 +69,18 @@ fn with_instances(package: &Package, image: &Image, options: &Options) -> Result
         sources[0] = sources[0].followed_by(package.work_dir(&image.name)?.join("instances.cu"), &text)?;
     }
     Ok(Image { name: image.name.clone(), sources })
+}
+
+/// The kernels of `stored` that were not `found`. Symbols only tell overloads apart, since those of one kernel differ
+/// between platforms, as they do for a `size_t`.
+fn left_out(stored: &[Declaration], found: &[Declaration]) -> Vec<Declaration> {
+    let is_left_out = |kernel: &&Declaration| {
+        let [stored, found] =
+            [stored, found].map(|all| Vec::from_iter(all.iter().filter(|k| k.name == kernel.name)));
+        stored.len() > found.len()
+            && found.iter().all(|other| symbol::identity(&other.symbol) != symbol::identity(&kernel.symbol))
+    };
+    stored.iter().filter(is_left_out).cloned().collect()
 }
 
 fn rust_file(image: &Image) -> String {
@@ -83,7 +102,7 @@ impl<'a> Job<'a> {
 
     fn update(&self, declarations: &[Declaration]) -> Result<()> {
         let path = self.package.work_dir(&self.image.name)?.join("portable.signatures");
-        text::replace(&path, String::from_iter(declarations.iter().map(Declaration::to_string)).as_bytes())?;
+        text::replace(&path, declaration::print(declarations).as_bytes())?;
         if self.stored.update(&path)? {
             cargo::warn(&format!("wrote {}", self.stored.name()));
         }
@@ -107,9 +126,8 @@ impl<'a> Job<'a> {
     /// Adds the checked-in kernels that this build's architectures lack, so that every machine gets the same fields.
     fn write_with_nvcc(&self, mut declarations: Vec<Declaration>) -> Result<()> {
         let problem = match self.read() {
-            Ok(Some(mut stored)) => {
-                stored.retain(|kernel| declarations.iter().all(|found| found.name != kernel.name));
-                declarations.extend(stored);
+            Ok(Some(stored)) => {
+                declarations.extend(left_out(&stored, &declarations));
                 None
             }
             Ok(None) => Some(self.missing()),

@@ -61,7 +61,7 @@ impl Build {
     ///
     /// As [`Build::named_image`], where the checked-in signatures count as part of the PTX.
     /// [`InvalidInput`](crate::ErrorKind::InvalidInput) if a parameter needs [`Build::map_type`], or if two kernels
-    /// would be one field.
+    /// would be one field. [`Toolkit`](crate::ErrorKind::Toolkit) if nvcc's answer about a kernel cannot be read.
     pub fn kernels(&self, source: impl AsRef<Path>) -> Result<()> {
         let package = Package::current()?;
         let mut scanner = Scanner::new(self, &package);

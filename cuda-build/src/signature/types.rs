@@ -98,7 +98,8 @@ mod tests {
     fn rust(cpp: &str, size: u64) -> Option<(String, bool)> {
         let mapped = [("Pair<int,2>", "crate::Pair"), ("Tree", "std::ffi::c_void"), ("short", "Id")];
         let mapped = mapped.into_iter().map(|(cpp, rust)| (cpp.into(), rust.into())).collect();
-        let declarations = parse(&format!("kernel k k\n {cpp}; size {size}, align 1")).unwrap();
+        let declarations =
+            parse(&format!("signatures v1\nkernel k k\n {cpp}; size {size}, align 1")).unwrap();
         of(&declarations[0].parameters[0], &mapped).map(|rust| (rust.text, rust.mapped.is_some()))
     }
 

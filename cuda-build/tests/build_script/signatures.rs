@@ -18,9 +18,12 @@ pub fn trials() -> Vec<Trial> {
         stale_or_missing_signatures_are_never_used,
         docs_rs_builds_with_what_there_is,
         bad_settings_are_refused,
+        the_first_stored_format_stays_readable,
+        a_kernel_that_the_stub_does_not_explain_is_an_error,
     ];
     let with_nvcc = crate::trials![
         real_nvcc_names_an_unmapped_type,
+        real_nvcc_lists_kernels_for_a_suffix_and_below_a_comma,
         real_nvcc_gives_the_same_fields_for_any_architectures,
         real_nvcc_refuses_parameters_that_depend_on_the_architecture,
         real_nvcc_finds_a_private_kernel_under_both_its_symbols,
@@ -101,6 +104,43 @@ fn bad_settings_are_refused() {
     }
 }
 
+/// The files in `v1/` stand for those of published crates. Never write them again.
+fn the_first_stored_format_stays_readable() {
+    for line_end in ["\n", "\r\n"] {
+        let mut project = Project::new();
+        for file in ["k.cu", "k.ptx", "k.signatures"] {
+            let path = format!("{}/tests/build_script/v1/{file}", env!("CARGO_MANIFEST_DIR"));
+            project.write(
+                file,
+                Vec::from_iter(fs::read_to_string(path).unwrap().lines()).join(line_end) + line_end,
+            );
+        }
+        project.set("CUDA_WRAP_NO_NVCC", "1").build(&["map_type:a::P|P", "instantiate:one|t<1>", KERNELS[0]]);
+        let expected =
+            ["c: Kernel<(*const [f32; 4], *mut DevicePtr<u64>,)>,", "k: Kernel<(P,)>,", "one: Kernel<()>,"];
+        assert_eq!(fields(&project, "k"), expected);
+        assert_contains(&project.output("k.kernels.rs"), "align_of::<P>() == 8");
+    }
+}
+
+fn a_kernel_that_the_stub_does_not_explain_is_an_error() {
+    for stub in [":", "echo 'void __launcher__Z3onePi(int*);' >$word/k.cudafe1.stub.c"] {
+        let keep = format!("echo '.entry one(' >$word/k.ptx; {stub}");
+        let script = format!("for word; do [ \"$last\" = --keep-dir ] && {{ {keep}; }}; last=$word; done");
+        let message = Project::new().set("FAKE_NVCC_RUNS", script).fail(KERNELS, ErrorKind::Toolkit);
+        assert_contains(&message, "the parameters of the `extern \"C\"` kernel `one`");
+    }
+}
+
+fn real_nvcc_lists_kernels_for_a_suffix_and_below_a_comma() {
+    let mut project = with_nvcc("package");
+    for directory in ["target/out", "target/out/a,b"] {
+        project.out_dir = project.root.join(directory);
+        project.set("CUDA_WRAP_ARCHS", "90a").build(KERNELS);
+        assert_contains(&project.read(&format!("{directory}/k.kernels.rs")), "Kernel<(*mut i32,)>");
+    }
+}
+
 fn real_nvcc_names_an_unmapped_type() {
     let project = with_nvcc("it's é, (a) & b; c");
     project.write(
@@ -126,20 +166,22 @@ fn real_nvcc_names_an_unmapped_type() {
 
 fn real_nvcc_gives_the_same_fields_for_any_architectures() {
     let mut project = with_nvcc("package");
+    let old = "__global__ void old(int) {}\n__global__ void k(int) {}";
+    let recent = "__global__ void recent() {}";
     project.write(
         "k.cu",
-        "#if __CUDA_ARCH__ < 800\n__global__ void old(int) {}\n#else\n__global__ void recent() {}\n#endif",
+        format!("__global__ void k() {{}}\n#if __CUDA_ARCH__ < 800\n{old}\n#else\n{recent}\n#endif"),
     );
-    let (calls, both) =
-        (["architectures:75|80", KERNELS[0]], ["old: Kernel<(i32,)>,", "recent: Kernel<()>,"]);
+    let calls = ["architectures:75|80", KERNELS[0]];
+    let all = ["k: Kernel<()>,", "k_int: Kernel<(i32,)>,", "old: Kernel<(i32,)>,", "recent: Kernel<()>,"];
     project.check_in(&calls);
     for no_nvcc in ["1", ""] {
         project.set("CUDA_WRAP_NO_NVCC", no_nvcc).build(&calls);
-        assert_eq!(fields(&project, "k"), both);
+        assert_eq!(fields(&project, "k"), all);
     }
     edit(&project, "k.signatures", "int", "float");
     assert_contains(&project.build(&calls), "cargo:warning=k.signatures is stale");
-    assert_eq!(fields(&project, "k"), both[1..]);
+    assert_eq!(fields(&project, "k"), [all[0], all[3]]);
 }
 
 fn real_nvcc_refuses_parameters_that_depend_on_the_architecture() {
