@@ -31,7 +31,8 @@ impl sealed::Signature for Untyped {
 /// A tuple with an [`Arg`] for each parameter of the signature `S`. The trait is sealed.
 #[diagnostic::on_unimplemented(
     message = "`{Self}` are not arguments for a kernel that takes `{S}`",
-    note = "pass a tuple with one argument for each parameter; one argument is `(x,)`"
+    note = "pass a tuple with one argument for each parameter; one argument is `(x,)`",
+    note = "a kernel that takes `Untyped`, as a generated one with more than 24 parameters does, needs `launch_list`"
 )]
 pub trait Args<S>: sealed::Args<S> {}
 

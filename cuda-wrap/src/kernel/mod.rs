@@ -144,7 +144,8 @@ impl<S> Kernel<S> {
     ///
     /// `S` has the kernel's parameter types. With this shape and these arguments, the kernel stays within
     /// its buffers, writes none that it gets as `*const`, and uses any [`DevicePtr`](crate::DevicePtr) only
-    /// while that memory is there.
+    /// while that memory is there. Each pointer is aligned as its C type is: `[f32; 4]` promises 4 bytes, and a
+    /// `float4` needs 16.
     ///
     /// It stores only through a [`TensorMap`](crate::TensorMap) that it gets as `&mut`. A map does not borrow its
     /// buffer, so keep the rule of a borrow yourself: no other thread writes that buffer during this call, or uses it
