@@ -8,6 +8,8 @@ use super::row::{LANES, Lanes, for_lanes};
 
 /// The multiprocessors of the simulated device.
 pub(super) const MULTIPROCESSORS: u64 = 132;
+/// The cycles that pass when a warp reads the clock, so that a loop which waits for a time takes few steps.
+const CLOCK_READ_TIME: u64 = 256;
 
 #[derive(Clone, Copy)]
 pub(super) enum Special {
@@ -103,6 +105,9 @@ impl Group<'_, '_> {
                 lanes.for_each(|lane| self.write(result, lane, self.special(special, lane)));
             }
             _ => {
+                if let Special::Clock(_) = special {
+                    self.grid.idle_time = self.grid.idle_time.wrapping_add(CLOCK_READ_TIME);
+                }
                 let value = self.special(special, lanes.first());
                 self.warp.registers[self.base + result as usize].set(lanes, value);
             }

@@ -114,6 +114,15 @@ fn the_size_of_a_malloc_counts_as_steps() {
 }
 
 #[test]
+fn a_wait_on_the_clock_takes_fewer_steps_than_cycles() {
+    let text = kernel(
+        "mov.u64 %rd1, %clock64; add.u64 %rd1, %rd1, 1000000;
+        again: mov.u64 %rd2, %clock64; setp.lt.u64 %p0, %rd2, %rd1; @%p0 bra again; st.u32 [%rd0], 1;",
+    );
+    assert_eq!(run(&Program::parse(&text, 13000).unwrap(), 1, 1, 150_000).unwrap()[0], 1);
+}
+
+#[test]
 fn the_step_limit_starts_afresh_with_each_block() {
     let program = Program::parse(&kernel("red.add.u32 [%rd0], 1;"), 13000).unwrap();
     assert_eq!(run(&program, 1000, 32, 200).unwrap()[0], 32_000);
