@@ -261,7 +261,21 @@ fn a_surface_counts_layers_and_faces_alike() {
 fn a_kernel_can_ask_for_the_size() {
     let _scope = scope();
     let ask = |instructions, object| run(instructions, object, [[0.0; 4]])[0].map(f32::to_bits);
-    let volume = texture(numbered([5, 4, 3], 0), point());
-    same!(ask("txq.width.b32 x, [t]; txq.height.b32 y, [t]; txq.depth.b32 z, [t]", volume), [5, 4, 3, 0]);
-    same!(ask("txq.level.width.b32 x, [t], 1", texture(pyramid(), point())), [4, 0, 0, 0]);
+    let size = |(extent, flags)| {
+        ask(
+            "txq.width.b32 x, [t]; txq.height.b32 y, [t]; txq.depth.b32 z, [t]",
+            texture(numbered(extent, flags), point()),
+        )
+    };
+    same!(
+        [([4, 0, 0], 0), ([4, 4, 0], 0), ([4, 4, 3], 0)].map(size),
+        [[4, 1, 0, 0], [4, 4, 0, 0], [4, 4, 3, 0]]
+    );
+    same!(
+        [([4, 0, 3], LAYERED), ([4, 4, 6], CUBEMAP), ([4, 4, 12], CUBEMAP | LAYERED)].map(size),
+        [[4, 3, 0, 0], [4, 4, 0, 0], [4, 4, 2, 0]]
+    );
+    let second_level = |resource| ask("txq.level.width.b32 x, [t], 1", texture(resource, point()))[0];
+    same!([pyramid(), numbered([4, 4, 0], 0)].map(second_level), [4, 0]);
+    same!(ask("suq.depth.b32 x, [t]", surface(numbered([4, 4, 3], LAYERED | SURFACE)))[0], 3);
 }

@@ -39,14 +39,13 @@ impl Texture {
         detail: f32,
         gathers: Option<usize>,
     ) -> [u32; 4] {
-        let (mut texture, mut face) = (*self, 0);
+        let mut face = 0;
         if self.texels.is_cube {
             let (found, place) = project(at.bits.map(f32::from_bits));
             (face, at.bits) = (found, place.map(f32::to_bits));
-            texture.normalized_coordinates = true;
         }
         let read = |level| {
-            let image = Self { texels: self.texels.level(level).slice(layer, face), ..texture };
+            let image = Self { texels: self.texels.level(level).slice(layer, face), ..*self };
             // SAFETY: the rows of an image are among the texture's.
             unsafe { gathers.map_or_else(|| image.sample(at), |channel| image.gather(at, channel)) }
         };

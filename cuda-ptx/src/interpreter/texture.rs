@@ -75,9 +75,22 @@ impl Texels {
         }
         let ([width, height, _], faces) = (self.extent, if self.is_cube { 6 } else { 1 });
         Self {
-            host: self.row(0, layer.min(self.extent[2] / faces - 1) * faces + face),
+            host: self.row(0, layer.min(self.layers() - 1) * faces + face),
             extent: [width, height, 1],
             ..self
+        }
+    }
+
+    fn layers(&self) -> usize {
+        if self.is_cube { self.extent[2] / 6 } else { self.extent[2] }
+    }
+
+    /// What a query gives for an axis. The one after the last counts the layers.
+    fn length(&self, axis: usize) -> usize {
+        match axis {
+            _ if self.is_layered && axis == self.dimensions => self.layers(),
+            2 if self.dimensions < 3 => 0,
+            _ => self.extent[axis],
         }
     }
 
@@ -116,7 +129,7 @@ pub struct Texture {
     pub address: [AddressMode; 3],
     /// Whether it blends the nearest elements. It must then give floats.
     pub linear: bool,
-    /// Whether coordinates run from 0 to 1.
+    /// Whether coordinates run from 0 to 1, as those of a cubemap and a mipmap must.
     pub normalized_coordinates: bool,
     /// Whether it gives integers of 8 or 16 bits as fractions of the greatest.
     pub normalized_values: bool,
@@ -232,7 +245,7 @@ impl Group<'_, '_> {
                 }
             }?;
             let level = query.level.map_or(0, |level| self.read(level, lane) as u32 as usize);
-            let value = texels.level(level.min(texels.levels - 1)).slice(0, 0).extent[query.axis];
+            let value = if level < texels.levels { texels.level(level).length(query.axis) } else { 0 };
             self.write(query.result, lane, value as u64);
         }
         Ok(())

@@ -69,7 +69,8 @@ impl Sampling {
 
     /// The interpreter's form.
     pub fn over(&self, texels: Texels) -> cuda_ptx::Texture {
-        let normalized_coordinates = texels.levels > 1
+        let normalized_coordinates = texels.is_cube
+            || texels.levels > 1
             || (!self.is_row && self.description.flags & CU_TRSF_NORMALIZED_COORDINATES != 0);
         let mode = |given| match given {
             CUaddress_mode::CU_TR_ADDRESS_MODE_BORDER => AddressMode::Border,
