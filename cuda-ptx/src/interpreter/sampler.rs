@@ -14,6 +14,9 @@ const STEPS: i64 = 256;
 /// The bits that a blend of floats keeps below the last of the largest element in each slice.
 const GUARD_BITS: i32 = 4;
 
+/// A coordinate that is outside every texture that takes floats, and whose position cannot overflow.
+const FAR: f64 = (1 << 20) as f64;
+
 #[derive(Clone, Copy)]
 pub(super) struct Coordinates {
     /// Of floats, unless they `are_integers`. A 1-D texture is read at y = 0, in the address mode of y.
@@ -27,28 +30,39 @@ impl Texture {
     ///
     /// # Safety
     /// The texture's rows are valid for reads.
+    #[inline(always)]
     pub(super) unsafe fn sample(&self, at: Coordinates) -> [u32; 4] {
-        let mut values = [0; 4];
-        let channels = values.iter_mut().enumerate().take(self.texels.channels);
-        if at.are_integers {
-            let indices = [0, 1, 2].map(|axis| i64::from(at.bits[axis] as i32) + at.offsets[axis]);
+        let mut values = if at.are_integers {
+            let index = |axis: usize| i64::from(at.bits[axis] as i32) + at.offsets[axis];
             // SAFETY: the caller's promise.
-            let found = unsafe { self.element(indices, [AddressMode::Border; 3]) }.unwrap_or_default();
-            channels.for_each(|(channel, value)| *value = self.widen(found[channel]));
-            return values;
-        }
-        let positions = self.positions(at);
-        // SAFETY: the caller's promise.
-        let corner = |corner| unsafe { self.corner(positions, corner) };
-        if self.linear {
-            let weights = weights(positions.map(|position| position.rem_euclid(STEPS)));
-            let corners = array::from_fn(|at| if weights[at] > 0 { corner(at) } else { [0; 4] });
-            channels.for_each(|(channel, value)| {
-                *value = self.blend(corners.map(|element| element[channel]), weights)
-            });
+            unsafe { self.element([index(0), index(1), index(2)], [AddressMode::Border; 3]) }
+                .unwrap_or_default()
         } else {
-            let nearest = corner(0);
-            channels.for_each(|(channel, value)| *value = self.widen(nearest[channel]));
+            let positions @ [x, y, z] = self.positions(at);
+            let is_centre = (x | y | z) % STEPS == 0;
+            if self.linear && !(is_centre && self.texels.channel == Channel::F32) {
+                // SAFETY: the caller's promise.
+                return unsafe { self.blend_around(positions) };
+            }
+            // SAFETY: the caller's promise.
+            let nearest = unsafe { self.corner(positions, 0) };
+            if self.linear { nearest.map(|bits| blended(f32::from_bits(bits))) } else { nearest }
+        };
+        for (channel, value) in values.iter_mut().enumerate() {
+            *value = if channel < self.texels.channels { self.widen(*value) } else { 0 };
+        }
+        values
+    }
+
+    /// # Safety
+    /// As for [`sample`](Self::sample).
+    unsafe fn blend_around(&self, positions: [i64; 3]) -> [u32; 4] {
+        let weights = weights(positions.map(|position| position.rem_euclid(STEPS)));
+        // SAFETY: the caller's promise.
+        let corner = |at| if weights[at] > 0 { unsafe { self.corner(positions, at) } } else { [0; 4] };
+        let (corners, mut values): ([_; 8], _) = (array::from_fn(corner), [0; 4]);
+        for (channel, value) in values.iter_mut().enumerate().take(self.texels.channels) {
+            *value = self.blend(corners.map(|element| element[channel]), weights);
         }
         values
     }
@@ -63,34 +77,49 @@ impl Texture {
         [2, 3, 1, 0].map(|corner| self.widen(unsafe { self.corner(positions, corner) }[channel]))
     }
 
+    #[inline(always)]
     fn positions(&self, at: Coordinates) -> [i64; 3] {
-        [0, 1, 2].map(|axis| if axis < self.texels.dimensions.max(2) { self.position(at, axis) } else { 0 })
+        [
+            self.position(at, 0),
+            self.position(at, 1),
+            if self.texels.dimensions == 3 { self.position(at, 2) } else { 0 },
+        ]
     }
 
     /// One of the elements around a point. The lowest bit of `corner` is for x.
     ///
     /// # Safety
     /// As for [`sample`](Self::sample).
+    #[inline(always)]
     unsafe fn corner(&self, positions: [i64; 3], corner: usize) -> [u32; 4] {
-        let indices = [0, 1, 2].map(|axis| positions[axis].div_euclid(STEPS) + (corner >> axis & 1) as i64);
+        let index = |axis: usize| (positions[axis] >> STEPS.ilog2()) + (corner >> axis & 1) as i64;
+        let indices = [index(0), index(1), index(2)];
         // SAFETY: the caller's promise.
         unsafe { self.element(indices, self.address) }
             .unwrap_or_else(|| self.border.map(|bits| self.narrow_border(bits)))
     }
 
     /// For the linear filter, it counts from the centre of the first element.
+    #[inline(always)]
     fn position(&self, at: Coordinates, axis: usize) -> i64 {
         let (len, mut coordinate) = (self.texels.extent[axis], f64::from(f32::from_bits(at.bits[axis])));
-        if self.normalized_coordinates {
-            if matches!(self.address[axis], AddressMode::Wrap | AddressMode::Mirror) {
-                coordinate %= 2.0;
-            }
-            let unit = f64::from(1 << fraction_bits(len));
-            coordinate = (coordinate * unit).floor() / unit * len as f64;
+        if coordinate.is_nan() || coordinate.abs() >= FAR {
+            coordinate = match self.address[axis] {
+                _ if coordinate.is_nan() => 0.0,
+                AddressMode::Wrap | AddressMode::Mirror if coordinate.is_infinite() => 0.0,
+                AddressMode::Wrap | AddressMode::Mirror => coordinate % 2.0,
+                _ => FAR.copysign(coordinate),
+            };
         }
-        let steps = if coordinate.is_nan() { 0.0 } else { coordinate.clamp(-1e15, 1e15) * STEPS as f64 };
+        // In halves of a step, so that the linear filter can round.
+        let halves = if self.normalized_coordinates {
+            let bits = fraction_bits(len);
+            (floor(coordinate * f64::from(1 << bits)) * len as i64) >> (bits - 1 - STEPS.ilog2())
+        } else {
+            floor(coordinate * (2 * STEPS) as f64)
+        };
         let position = at.offsets[axis] * STEPS
-            + if self.linear { (steps + 0.5).floor() as i64 - STEPS / 2 } else { steps.floor() as i64 };
+            + if self.linear { ((halves + 1) >> 1) - STEPS / 2 } else { halves >> 1 };
         match self.address[axis] {
             // Before the first element, both corners are that one.
             AddressMode::Clamp if position < 0 => -STEPS,
@@ -103,11 +132,14 @@ impl Texture {
     ///
     /// # Safety
     /// As for [`sample`](Self::sample).
+    #[inline(always)]
     unsafe fn element(&self, at: [i64; 3], modes: [AddressMode; 3]) -> Option<[u32; 4]> {
         let (texels, mut element) = (&self.texels, [0; 4]);
-        let [x, y, z] = [0, 1, 2].map(|axis| index(at[axis], texels.extent[axis], modes[axis]));
-        let (first, bytes) =
-            (texels.row(y?, z?).wrapping_add(x? * texels.element_bytes()), texels.channel.bytes());
+        let along = |axis: usize| index(at[axis], texels.extent[axis], modes[axis]);
+        let (first, bytes) = (
+            texels.row(along(1)?, along(2)?).wrapping_add(along(0)? * texels.element_bytes()),
+            texels.channel.bytes(),
+        );
         for (channel, value) in element.iter_mut().enumerate().take(texels.channels) {
             // SAFETY: the indices are within the extent, and the rest is the caller's promise.
             *value = unsafe { host::read(first.add(channel * bytes), bytes) } as u32;
@@ -130,8 +162,10 @@ impl Texture {
     }
 
     /// What a kernel gets for a channel that is not blended.
+    #[inline(always)]
     fn widen(&self, bits: u32) -> u32 {
         match self.texels.channel {
+            Channel::F32 => bits,
             Channel::F16 if Format::HALF.is_nan(bits.into()) => {
                 bits >> 15 << 31 | 0x7f80_0000 | (bits & 0x3ff) << 13
             }
@@ -169,7 +203,7 @@ impl Texture {
             }
         }
         let unit = power_of_two(last_bit(blend));
-        if blend.is_nan() { 0x7fff_ffff } else { flush(((blend / unit).round() * unit) as f32).to_bits() }
+        blended(((blend / unit).round() * unit) as f32)
     }
 }
 
@@ -210,11 +244,13 @@ fn weights([x, y, z]: [i64; 3]) -> [i64; 8] {
 }
 
 /// The element that stands for number `at` of an axis, or `None` for the border.
+#[inline(always)]
 fn index(at: i64, len: usize, mode: AddressMode) -> Option<usize> {
     let len = len as i64;
     let index = match mode {
+        _ if (0..len).contains(&at) => at,
         AddressMode::Clamp => at.clamp(0, len - 1),
-        AddressMode::Border => (0..len).contains(&at).then_some(at)?,
+        AddressMode::Border => return None,
         AddressMode::Wrap => at.rem_euclid(len),
         AddressMode::Mirror => at.rem_euclid(2 * len).min((-1 - at).rem_euclid(2 * len)),
     };
@@ -223,6 +259,17 @@ fn index(at: i64, len: usize, mode: AddressMode) -> Option<usize> {
 
 fn fraction(integer: i64, greatest: i64) -> u32 {
     (integer as f32 / greatest as f32).max(-1.0).to_bits()
+}
+
+/// `f64::floor` without its call of the C library. The value must fit.
+fn floor(value: f64) -> i64 {
+    let whole = value as i64;
+    whole - i64::from(whole as f64 > value)
+}
+
+/// The bits that the linear filter gives for a float.
+fn blended(value: f32) -> u32 {
+    if value.is_nan() { 0x7fff_ffff } else { flush(value).to_bits() }
 }
 
 fn flush(value: f32) -> f32 {

@@ -202,36 +202,53 @@ impl Texture {
 
 impl Group<'_, '_> {
     pub(super) fn sample(&mut self, lanes: Lanes, sample: &Sample) -> Outcome {
-        let mut last = None;
-        for lane in lanes {
-            let object = self.read(sample.object, lane);
-            let memory = self.grid.regions.memory;
-            let texture = find(&mut last, object, "texture", lane, |object| memory.texture(object))?;
-            texture.check(sample).map_err(|cause| Stop::new(FaultKind::IllegalAddress, lane, cause))?;
-            let per_axis = |sources: &[Source]| {
-                [0, 1, 2].map(|axis| sources.get(axis).map_or(0, |&source| self.read(source, lane) as u32))
-            };
-            let at = Coordinates {
-                bits: per_axis(&sample.coordinates),
-                // Each has four bits.
-                offsets: per_axis(&sample.offsets).map(|offset| i64::from(offset) << 60 >> 60),
-                are_integers: sample.are_integers,
-            };
-            let bias = texture.level_bias;
-            let detail = match &sample.detail {
-                Detail::Base => 0.0,
-                &Detail::Level(level) if sample.are_integers => self.read(level, lane) as i32 as f32 + bias,
-                &Detail::Level(level) => f32::from_bits(self.read(level, lane) as u32) + bias,
-                Detail::Gradients([x, y]) => texture.detail_of([per_axis(x), per_axis(y)]) + bias,
-            };
-            let layer = sample.layer.map_or(0, |layer| self.read(layer, lane) as u32 as usize);
-            // SAFETY: the texture is from `Memory`, which keeps its rows valid.
-            let values = unsafe { texture.read(at, layer, detail, sample.gathers) };
-            for (result, value) in sample.results.into_iter().zip(values) {
-                self.write(result, lane, value.into());
+        let (mut lanes, memory) = (lanes.into_iter().peekable(), self.grid.regions.memory);
+        // The lanes nearly always share their texture.
+        while let Some(&first) = lanes.peek() {
+            let object = self.read(sample.object, first);
+            let texture = find(&mut None, object, "texture", first, |object| memory.texture(object))?;
+            texture.check(sample).map_err(|cause| Stop::new(FaultKind::IllegalAddress, first, cause))?;
+            let Texels { levels, is_layered, is_cube, .. } = texture.texels;
+            let is_one_image = levels == 1 && !is_layered && !is_cube && sample.gathers.is_none();
+            while let Some(lane) = lanes.next_if(|&lane| self.read(sample.object, lane) == object) {
+                let at = Coordinates {
+                    bits: self.per_axis(&sample.coordinates, lane),
+                    // Each has four bits.
+                    offsets: self.per_axis(&sample.offsets, lane).map(|offset| i64::from(offset) << 60 >> 60),
+                    are_integers: sample.are_integers,
+                };
+                // SAFETY: the texture is from `Memory`, which keeps its rows valid.
+                let values = unsafe {
+                    if is_one_image {
+                        texture.sample(at)
+                    } else {
+                        let layer = sample.layer.map_or(0, |layer| self.read(layer, lane) as u32 as usize);
+                        texture.read(at, layer, self.detail(&texture, sample, lane), sample.gathers)
+                    }
+                };
+                for (result, value) in sample.results.into_iter().zip(values) {
+                    self.write(result, lane, value.into());
+                }
             }
         }
         Ok(())
+    }
+
+    #[inline(always)]
+    fn per_axis(&self, sources: &[Source], lane: usize) -> [u32; 3] {
+        let read = |axis: usize| sources.get(axis).map_or(0, |&source| self.read(source, lane) as u32);
+        [read(0), read(1), read(2)]
+    }
+
+    /// A thread's level of detail.
+    fn detail(&self, texture: &Texture, sample: &Sample, lane: usize) -> f32 {
+        let given = match &sample.detail {
+            Detail::Base => return 0.0,
+            &Detail::Level(level) if sample.are_integers => self.read(level, lane) as i32 as f32,
+            &Detail::Level(level) => f32::from_bits(self.read(level, lane) as u32),
+            Detail::Gradients([x, y]) => texture.detail_of([self.per_axis(x, lane), self.per_axis(y, lane)]),
+        };
+        given + texture.level_bias
     }
 
     pub(super) fn query(&mut self, lanes: Lanes, query: &Query) -> Outcome {
