@@ -160,5 +160,9 @@ fn only_plain_memory_and_interprocess_events_are_exported() {
     );
     returns!(MAP_FAILED: cuIpcOpenEventHandle(&mut null_mut(), CUipcEventHandle { reserved: [0; 64] }));
     returns!(INVALID_HANDLE: cuIpcGetEventHandle(&mut event_handle, event()));
-    same!(attribute(CUdevice_attribute::CU_DEVICE_ATTRIBUTE_MEMPOOL_SUPPORTED_HANDLE_TYPES) & 1, 1);
+    // The simulator cannot export a pool.
+    same!(
+        attribute(CUdevice_attribute::CU_DEVICE_ATTRIBUTE_MEMPOOL_SUPPORTED_HANDLE_TYPES) & 1 == 0,
+        simulated()
+    );
 }

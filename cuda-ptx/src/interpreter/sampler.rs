@@ -7,6 +7,7 @@ use std::array;
 
 use super::float::{Format, Rounding};
 use super::host;
+use super::row::{LANES, Lanes, Row, for_lanes};
 use super::texture::{AddressMode, Channel, Texture};
 
 /// The steps from one element to the next. The weights of a blend add up to as many.
@@ -204,6 +205,66 @@ impl Texture {
         }
         let unit = power_of_two(last_bit(blend));
         blended(((blend / unit).round() * unit) as f32)
+    }
+}
+
+/// The common case of [`Texture::sample`], for a whole warp.
+impl Texture {
+    /// For each lane, the offset in bytes of the one element that it reads. It is not at least 0 where the lane blends
+    /// several or needs an address mode. Every step is exact in `f64`, which has the vector instructions for them.
+    #[inline(always)]
+    pub(super) fn sole_elements(&self, coordinates: &[Row; 3], are_integers: bool) -> Row<f64> {
+        let (texels, steps) = (&self.texels, STEPS as f64);
+        let blends = self.linear && !are_integers;
+        let mut offsets = Row([if blends && texels.channel != Channel::F32 { f64::NAN } else { 0.0 }; LANES]);
+        let strides = [texels.element_bytes(), texels.pitch, texels.pitch * texels.extent[1]];
+        for axis in 0..texels.dimensions.max(2) {
+            let (len, stride) = (texels.extent[axis] as f64, strides[axis] as f64);
+            let (unit, scale) = match self.normalized_coordinates {
+                true => (f64::from(1 << fraction_bits(texels.extent[axis])), len),
+                false => (2.0 * steps, 1.0),
+            };
+            let scale = scale / unit;
+            for_lanes!(lane in Lanes::ALL => {
+                let bits = coordinates[axis][lane] as u32;
+                let place = (f64::from(f32::from_bits(bits)) * unit).floor() * scale;
+                let index = match (are_integers, blends) {
+                    (true, _) => f64::from(bits as i32),
+                    (false, true) => (place * steps + 0.5).floor() / steps - 0.5,
+                    (false, false) => place.floor(),
+                };
+                let is_element = (index >= 0.0) & (index < len) & (index == index.floor());
+                offsets[lane] += if is_element { index * stride } else { f64::NAN };
+            });
+        }
+        offsets
+    }
+
+    /// Gives `lanes` one channel of their [`sole_elements`](Self::sole_elements).
+    ///
+    /// # Safety
+    /// The texture's rows are valid for reads, it has that channel, and the offsets of those lanes are at least 0.
+    #[inline(always)]
+    pub(super) unsafe fn fetch(
+        &self,
+        row: &mut Row,
+        lanes: Lanes,
+        offsets: &Row<f64>,
+        channel: usize,
+        are_integers: bool,
+    ) {
+        let (kind, blends) = (self.texels.channel, self.linear && !are_integers);
+        let first = self.texels.host.wrapping_add(channel * kind.bytes());
+        // SAFETY: the caller's promise.
+        let read = |lane: usize, bytes| unsafe { host::read(first.add(offsets[lane] as i64 as usize), bytes) }
+            as u32;
+        match kind.bytes() {
+            4 if blends => {
+                for_lanes!(lane in lanes => row[lane] = blended(f32::from_bits(read(lane, 4))).into())
+            }
+            4 => for_lanes!(lane in lanes => row[lane] = read(lane, 4).into()),
+            bytes => for_lanes!(lane in lanes => row[lane] = self.widen(read(lane, bytes)).into()),
+        }
     }
 }
 

@@ -9,7 +9,7 @@ use super::row::{LANES, Lanes, for_lanes};
 /// The multiprocessors of the simulated device.
 pub(super) const MULTIPROCESSORS: u64 = 132;
 /// The cycles that pass when a warp reads the clock, so that a loop which waits for a time takes few steps.
-const CLOCK_READ_TIME: u64 = 256;
+const CLOCK_READ_TIME: u64 = 1000;
 
 #[derive(Clone, Copy)]
 pub(super) enum Special {

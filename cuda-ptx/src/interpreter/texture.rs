@@ -2,8 +2,8 @@
 
 use super::code::{Register, Source};
 use super::execute::Group;
+use super::row::{Lanes, Row, with_wide_vectors};
 use super::sampler::Coordinates;
-use super::warp::Lanes;
 use super::{FaultKind, Outcome, Stop};
 
 /// The type of each number in an element of a texture.
@@ -202,15 +202,24 @@ impl Texture {
 
 impl Group<'_, '_> {
     pub(super) fn sample(&mut self, lanes: Lanes, sample: &Sample) -> Outcome {
-        let (mut lanes, memory) = (lanes.into_iter().peekable(), self.grid.regions.memory);
+        let (mut left, memory) = (lanes, self.grid.regions.memory);
         // The lanes nearly always share their texture.
-        while let Some(&first) = lanes.peek() {
+        while left.0 != 0 {
+            let first = left.first();
             let object = self.read(sample.object, first);
             let texture = find(&mut None, object, "texture", first, |object| memory.texture(object))?;
             texture.check(sample).map_err(|cause| Stop::new(FaultKind::IllegalAddress, first, cause))?;
             let Texels { levels, is_layered, is_cube, .. } = texture.texels;
             let is_one_image = levels == 1 && !is_layered && !is_cube && sample.gathers.is_none();
-            while let Some(lane) = lanes.next_if(|&lane| self.read(sample.object, lane) == object) {
+            let mut lanes = left.with(|lane| self.read(sample.object, lane) == object);
+            left = left.without(lanes);
+            if is_one_image && sample.offsets.is_empty() && !lanes.are_few() {
+                lanes = with_wide_vectors(
+                    #[inline(always)]
+                    || self.sample_row(lanes, sample, &texture),
+                );
+            }
+            for lane in lanes {
                 let at = Coordinates {
                     bits: self.per_axis(&sample.coordinates, lane),
                     // Each has four bits.
@@ -232,6 +241,30 @@ impl Group<'_, '_> {
             }
         }
         Ok(())
+    }
+
+    /// Reads for the lanes that need just one element within the texture, and returns the others.
+    #[inline(always)]
+    fn sample_row(&mut self, lanes: Lanes, sample: &Sample, texture: &Texture) -> Lanes {
+        let mut coordinates = [Row::default(); 3];
+        for (row, &source) in coordinates.iter_mut().zip(&sample.coordinates) {
+            match self.resolved(source) {
+                Source::Register(register) => *row = self.warp.registers[self.base + register as usize],
+                constant => row.set(Lanes::ALL, self.read(constant, 0)),
+            }
+        }
+        let offsets = texture.sole_elements(&coordinates, sample.are_integers);
+        let simple = lanes.with(|lane| offsets[lane] >= 0.0);
+        for (channel, &result) in sample.results.iter().enumerate() {
+            let row = &mut self.warp.registers[self.base + result as usize];
+            if channel < texture.texels.channels {
+                // SAFETY: the offsets are those of elements, which `Memory` keeps valid.
+                unsafe { texture.fetch(row, simple, &offsets, channel, sample.are_integers) };
+            } else {
+                row.copy(simple, &Row::ZERO);
+            }
+        }
+        lanes.without(simple)
     }
 
     #[inline(always)]

@@ -57,7 +57,7 @@ impl State {
             PCI_BUS_ID => device.pci_bus() as u32,
             MULTI_GPU_BOARD_GROUP_ID => device.board as u32,
             NUMA_ID => u32::MAX,
-            MEMORY_POOLS_SUPPORTED | MEMPOOL_SUPPORTED_HANDLE_TYPES => settings().pools.into(),
+            MEMORY_POOLS_SUPPORTED => settings().pools.into(),
             CONCURRENT_MANAGED_ACCESS => settings().concurrent_managed_access.into(),
             CLUSTER_LAUNCH => settings().clusters.into(),
             COOPERATIVE_LAUNCH => settings().cooperative_launch.into(),
