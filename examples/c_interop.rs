@@ -27,7 +27,9 @@ fn main() -> Result<(), Box<dyn Error>> {
     let mut numbers = stream.upload(&Vec::from_iter(1..=1000))?;
 
     match driver {
-        Driver::Simulator => println!("skipped the <<<>>> launcher: real cudart needs a real driver"),
+        Driver::Simulator => println!(
+            "skipped the <<<>>> launcher: build with CUDA_WRAP_CUDART=shared, and run under cuda-sim"
+        ),
         Driver::Real => square_in_cpp(&stream, &mut numbers)?,
     }
 

@@ -230,28 +230,39 @@ pub(crate) fn cudaMemcpy3DAsync(sim: &mut Sim, copy: &cudaMemcpy3DParms, stream:
     driver::cuMemcpy3DAsync_v2(sim, &copy, stream)
 }
 
-/// The copy without its devices, and their contexts.
-fn between_peers(sim: &mut Sim, copy: &cudaMemcpy3DPeerParms) -> Status<(cudaMemcpy3DParms, [CUcontext; 2])> {
+fn between_peers(sim: &mut Sim, copy: &cudaMemcpy3DPeerParms) -> Status<CUDA_MEMCPY3D_PEER> {
     let cudaMemcpy3DPeerParms { srcArray, srcPos, srcPtr, dstArray, dstPos, dstPtr, extent, .. } = *copy;
-    let (kind, contexts) = (
-        cudaMemcpyKind::cudaMemcpyDeviceToDevice,
-        [primary_of(sim, copy.dstDevice)?, primary_of(sim, copy.srcDevice)?],
-    );
-    Ok((cudaMemcpy3DParms { srcArray, srcPos, srcPtr, dstArray, dstPos, dstPtr, extent, kind }, contexts))
+    let (srcContext, dstContext) = (primary_of(sim, copy.srcDevice)?, primary_of(sim, copy.dstDevice)?);
+    let kind = cudaMemcpyKind::cudaMemcpyDeviceToDevice;
+    let copy = sim.driver_copy(&cudaMemcpy3DParms {
+        srcArray,
+        srcPos,
+        srcPtr,
+        dstArray,
+        dstPos,
+        dstPtr,
+        extent,
+        kind,
+    })?;
+    macro_rules! with_contexts {
+        ($($field:ident)*) => {
+            CUDA_MEMCPY3D_PEER { $($field: copy.$field,)* srcContext, dstContext, ..Default::default() }
+        };
+    }
+    Ok(with_contexts! {
+        srcXInBytes srcY srcZ srcMemoryType srcDevice srcArray srcPitch srcHeight
+        dstXInBytes dstY dstZ dstMemoryType dstDevice dstArray dstPitch dstHeight WidthInBytes Height Depth
+    })
 }
 
-/// Like `cudaMemcpyPeer`, it is ordered with all work of both devices.
 pub(crate) fn cudaMemcpy3DPeer(sim: &mut Sim, copy: &cudaMemcpy3DPeerParms) -> Status {
-    let (copy, contexts) = between_peers(sim, copy)?;
-    contexts.into_iter().for_each(|context| sim.finish_context(Handle::of(context)));
-    cudaMemcpy3D(sim, &copy)?;
-    driver::cuStreamSynchronize(sim, std::ptr::null_mut())
+    let copy = between_peers(sim, copy)?;
+    driver::cuMemcpy3DPeer(sim, &copy)
 }
 
 pub(crate) fn cudaMemcpy3DPeerAsync(sim: &mut Sim, copy: &cudaMemcpy3DPeerParms, stream: CUstream) -> Status {
-    let (copy, _) = between_peers(sim, copy)?;
-    sim.stream_outside_capture(stream)?;
-    cudaMemcpy3DAsync(sim, &copy, stream)
+    let copy = between_peers(sim, copy)?;
+    driver::cuMemcpy3DPeerAsync(sim, &copy, stream)
 }
 
 /// `cudaMemcpyBatchAsync`. Each of the attributes holds from the copy that `firsts` gives for it.

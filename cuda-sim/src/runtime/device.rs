@@ -36,7 +36,9 @@ impl Sim {
     }
 
     fn select(&mut self, device: usize) -> Status {
-        let context = self.retain_for_runtime(device)?;
+        let unavailable = status(cudaError::cudaErrorDevicesUnavailable);
+        // It fails only after a sticky fault, when no context can start any more.
+        let context = self.retain_for_runtime(device).map_err(|_| unavailable)?;
         driver::cuCtxSetCurrent(self, context.raw())
     }
 
@@ -123,9 +125,11 @@ pub(crate) fn cudaSetDeviceFlags(sim: &mut Sim, flags: c_uint) -> Status {
 
 pub(crate) fn cudaGetDeviceFlags(sim: &mut Sim, flags: Out<c_uint>) -> Status {
     sim.start()?;
-    match sim.top().filter(|&context| sim.device_of_primary(context).is_none()) {
-        Some(_) => driver::cuCtxGetFlags(sim, flags),
-        None => flags.set(sim.devices[sim.current_device()?].primary.flags | MAP_HOST),
+    let of_primary = sim.devices[sim.current_device()?].primary.flags;
+    match sim.top() {
+        None => flags.set(of_primary | MAP_HOST),
+        Some(context) if sim.contexts.contains_key(&context) => driver::cuCtxGetFlags(sim, flags),
+        Some(_) => flags.set(of_primary),
     }
 }
 

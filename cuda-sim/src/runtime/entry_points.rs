@@ -142,6 +142,15 @@ mod plain {
                 cudaError::cudaErrorInvalidConfiguration => Some("invalid configuration argument"),
                 cudaError::cudaErrorInvalidPitchValue => Some("invalid pitch argument"),
                 cudaError::cudaErrorInvalidMemcpyDirection => Some("invalid copy direction for memcpy"),
+                cudaError::cudaErrorInvalidSymbol => Some("invalid device symbol"),
+                cudaError::cudaErrorInsufficientDriver => {
+                    Some("CUDA driver version is insufficient for CUDA runtime version")
+                }
+                cudaError::cudaErrorPeerAccessAlreadyEnabled => Some("peer access is already enabled"),
+                cudaError::cudaErrorCooperativeLaunchTooLarge => {
+                    Some("too many blocks in cooperative launch")
+                }
+                cudaError::cudaErrorECCUncorrectable => Some("uncorrectable ECC error encountered"),
                 _ => familiar_description(CUresult(code)),
             };
             Some((name, familiar.map_or_else(|| words_of(name), str::to_owned)))

@@ -11,7 +11,9 @@ use cuda_sys::runtime::{cudaError, cudaStream_t, dim3};
 use super::entry_points::run_hook;
 use super::registry::{self, BinaryId, Kind};
 use crate::driver::api as driver;
+use crate::driver::objects::work::Work;
 use crate::driver::prelude::*;
+use crate::driver::state::State;
 use crate::process;
 use crate::report::say;
 
@@ -105,14 +107,31 @@ pub(super) fn __cudaInitModule(binary: *mut *mut c_void) -> c_char {
 
 /// Called at exit, and when a shared library is closed.
 pub(super) fn __cudaUnregisterFatBinary(binary: *mut *mut c_void) {
-    // After a fork, another thread may have left the registry locked.
-    if process::usable().is_err() {
+    // After a fork, or at an exit from inside a call, the locks may be held for good.
+    if process::forked() || process::in_call() {
         return;
     }
-    if let Some(library) = registry::remove_binary(BinaryId::of(binary)) {
+    let Some(library) = registry::remove_binary(BinaryId::of(binary)) else { return };
+    if process::not_exiting().is_ok() {
         run_hook("__cudaUnregisterFatBinary", &mut |sim| {
             sim.enter()?;
             driver::cuLibraryUnload(sim, library.raw())
         });
+    } else if let Some(kernel) = State::lock().queued_kernel_of(library) {
+        say(format_args!("the program ends without waiting for kernel {kernel}, which has not finished"));
+    }
+}
+
+impl State {
+    /// The name of a kernel of this library that is still in a stream, unless a fault has ended all work.
+    fn queued_kernel_of(&self, library: Handle) -> Option<&str> {
+        self.healthy().ok()?;
+        let mut queued = self.streams.values().flat_map(|stream| &stream.queue.operations);
+        queued.find_map(|operation| match &operation.work {
+            Work::Kernel(run) if self.modules.get(&run.module)?.library == Some(library) => {
+                Some(run.program.kernels[run.index].name.as_str())
+            }
+            _ => None,
+        })
     }
 }

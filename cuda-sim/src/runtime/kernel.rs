@@ -8,6 +8,7 @@ use super::status;
 use crate::driver::api as driver;
 use crate::driver::prelude::*;
 use crate::driver::state::Sim;
+use crate::versions;
 
 const INVALID_DEVICE_FUNCTION: CUresult = status(cudaError::cudaErrorInvalidDeviceFunction);
 
@@ -18,7 +19,9 @@ impl Sim {
         ensure(!kernel.is_null(), INVALID_DEVICE_FUNCTION)?;
         let Some((binary, name)) = registry::find(Kind::Kernel, kernel) else {
             let handle = Handle::of(kernel.cast_mut());
-            return ensure(self.issued(handle), INVALID_HANDLE).map(|()| handle.raw());
+            let unknown =
+                || if versions::runtime() < 13000 { INVALID_DEVICE_FUNCTION } else { INVALID_HANDLE };
+            return self.issued(handle).then(|| handle.raw()).ok_or_else(unknown);
         };
         self.registered_module(binary)?;
         let kernel = self.registered_kernel(binary, &name)?;
@@ -52,7 +55,6 @@ macro_rules! forward_with_kernel {
 forward_with_kernel! {
     cudaFuncGetName(name: Out<*const c_char>; kernel) => cuFuncGetName;
     cudaFuncGetParamInfo(; kernel, index: usize, offset: Out<usize>, size: Option<Out<usize>>) => cuFuncGetParamInfo;
-    cudaFuncSetAttribute(; kernel, attribute: CUfunction_attribute, value: c_int) => cuFuncSetAttribute;
     cudaFuncSetCacheConfig(; kernel, config: CUfunc_cache) => cuFuncSetCacheConfig;
     cudaFuncSetSharedMemConfig(; kernel, config: CUsharedconfig) => cuFuncSetSharedMemConfig;
     cudaOccupancyAvailableDynamicSMemPerBlock(bytes: Out<usize>; kernel, blocks: c_int, threads: c_int)
@@ -62,6 +64,24 @@ forward_with_kernel! {
     cudaOccupancyMaxActiveBlocksPerMultiprocessorWithFlags(
         blocks: Out<c_int>; kernel, threads: c_int, shared: usize, flags: c_uint
     ) => cuOccupancyMaxActiveBlocksPerMultiprocessorWithFlags;
+}
+
+/// cudart 13 sets it for the device, so that it outlasts a reset. 12.0 sets it in the context.
+pub(crate) fn cudaFuncSetAttribute(
+    sim: &mut Sim,
+    kernel: *const c_void,
+    attribute: CUfunction_attribute,
+    value: c_int,
+) -> Status {
+    let function = sim.current_function(kernel)?;
+    match registry::find(Kind::Kernel, kernel).filter(|_| versions::runtime() >= 13000) {
+        Some((binary, name)) => {
+            let (kernel, device) =
+                (sim.registered_kernel(binary, &name)?, sim.contexts[&sim.current()?].device);
+            driver::cuKernelSetAttribute(sim, attribute, value, kernel.raw(), device as CUdevice)
+        }
+        None => driver::cuFuncSetAttribute(sim, function, attribute, value),
+    }
 }
 
 pub(crate) fn cudaKernelSetAttributeForDevice(

@@ -87,6 +87,6 @@ pub(crate) fn cudaHostGetDevicePointer(
     flags: c_uint,
 ) -> Status {
     sim.bind()?;
-    ensure(sim.allocation(host.address())?.1.kind.is_host_visible() && flags == 0, INVALID_VALUE)?;
+    ensure(sim.allocation(host.address())?.1.kind.is_host() && flags == 0, INVALID_VALUE)?;
     address.set(host.host()?)
 }

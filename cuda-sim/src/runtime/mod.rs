@@ -100,6 +100,7 @@ mod api {
 
         pub(crate) use super::{
             advise_by_location as cudaMemAdvise, copy_batch as cudaMemcpyBatchAsync, cudaFuncGetParamCount,
+            cudaMemGetDefaultMemPool, cudaMemGetMemPool, cudaMemSetMemPool,
             prefetch_by_location as cudaMemPrefetchAsync,
         };
         super::also_with_suffix! { _ptsz: cudaMemPrefetchAsync cudaMemcpyBatchAsync }

@@ -11,6 +11,9 @@ forward! { bind:
     cudaDeviceGetDefaultMemPool(pool: Out<CUmemoryPool>, device: c_int) => cuDeviceGetDefaultMemPool;
     cudaDeviceGetMemPool(pool: Out<CUmemoryPool>, device: c_int) => cuDeviceGetMemPool;
     cudaDeviceSetMemPool(device: c_int, pool: CUmemoryPool) => cuDeviceSetMemPool;
+    cudaMemGetDefaultMemPool(pool: Out<CUmemoryPool>, location: Option<&CUmemLocation>, kind: CUmemAllocationType) => cuMemGetDefaultMemPool;
+    cudaMemGetMemPool(pool: Out<CUmemoryPool>, location: Option<&CUmemLocation>, kind: CUmemAllocationType) => cuMemGetMemPool;
+    cudaMemSetMemPool(location: Option<&CUmemLocation>, kind: CUmemAllocationType, pool: CUmemoryPool) => cuMemSetMemPool;
     cudaMemPoolCreate(pool: Out<CUmemoryPool>, properties: &CUmemPoolProps) => cuMemPoolCreate;
     cudaMemPoolDestroy(pool: CUmemoryPool) => cuMemPoolDestroy;
     cudaMemPoolTrimTo(pool: CUmemoryPool, keep: usize) => cuMemPoolTrimTo;
