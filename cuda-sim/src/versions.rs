@@ -45,6 +45,8 @@ pub(crate) fn loaded_major() -> Option<u32> {
 fn cudart_is_loaded(major: u32) -> bool {
     use std::ffi::{CStr, c_int, c_void};
 
+    /// # Safety
+    /// Only `dl_iterate_phdr` calls it, with a pointer to a `&[u8]`.
     unsafe extern "C" fn is_it(object: *mut libc::dl_phdr_info, _: usize, wanted: *mut c_void) -> c_int {
         // SAFETY: the loader describes an object, with its name, and passes on the pointer that it was given below.
         let (path, wanted) = unsafe { (CStr::from_ptr((*object).dlpi_name), *wanted.cast::<&[u8]>()) };

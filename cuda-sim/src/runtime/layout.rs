@@ -11,6 +11,7 @@ use crate::driver::prelude::*;
 macro_rules! same_layout {
     ($($runtime:ty => $driver:ty,)*) => {$(
         impl Argument<$runtime> for $driver {
+            #[allow(clippy::transmutes_expressible_as_ptr_casts, reason = "only some are pointers")]
             unsafe fn convert(raw: $runtime) -> Status<Self> {
                 // SAFETY: the types have one layout.
                 Ok(unsafe { transmute::<$runtime, Self>(raw) })
