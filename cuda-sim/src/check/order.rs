@@ -12,7 +12,7 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 
 /// How many streams may have work that the host has not waited for. Beyond that, the oldest counts as finished.
-const MAX_OPEN_STREAMS: usize = 1024;
+const MAX_OPEN_STREAMS: usize = 128;
 /// How many operations of a stream are remembered. A wait for an earlier one counts as a wait for the oldest of them.
 const MAX_LOG: usize = 4096;
 
