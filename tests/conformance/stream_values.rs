@@ -91,11 +91,9 @@ fn an_access_policy_window_is_checked() {
         cuStreamSetAttribute(stream, WINDOW, &value(CUaccessPolicyWindow { hitRatio: 1.5, ..good })),
         cuStreamSetAttribute(stream, WINDOW, &value(CUaccessPolicyWindow { missProp: hit, ..good })),
     );
+    let found = get!(|found| cuStreamGetAttribute(stream, WINDOW, found));
     // SAFETY: the attribute says which field is set.
-    same!(
-        unsafe { get!(|found| cuStreamGetAttribute(stream, WINDOW, found)).accessPolicyWindow }.num_bytes,
-        64
-    );
+    same!(unsafe { found.accessPolicyWindow }.num_bytes, 64);
 }
 
 fn the_times_of_independent_streams_overlap() {
