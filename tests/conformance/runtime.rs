@@ -159,7 +159,9 @@ fn the_drivers_kernels_can_be_launched() {
     };
     let kernel = get!(|kernel| cuLibraryGetKernel(kernel, library(), c"store".as_ptr())).cast();
     same!((launch(kernel, 1, 7), word(memory as u64)), ("Success", 7));
-    same!([0, 1025].map(|threads| launch(kernel, threads, 0)), ["InvalidValue"; 2]);
+    let is_12 = get!(|version| rt::cudaRuntimeGetVersion(version)) < 13000;
+    let bad_shape = if is_12 { "InvalidConfiguration" } else { "InvalidValue" };
+    same!([0, 1025].map(|threads| launch(kernel, threads, 0)), [bad_shape; 2]);
     same!(launch(null_mut(), 1, 0), "InvalidDeviceFunction");
     same!((launch(store().cast(), 1, 8), word(memory as u64)), ("Success", 8));
 }
