@@ -3,7 +3,11 @@
 use crate::prelude::*;
 
 pub fn tests() -> Vec<Test> {
-    vec![fact(a_function_keeps_its_block_and_arguments), fact(bad_settings_are_refused)]
+    vec![
+        fact(a_function_keeps_its_block_and_arguments),
+        fact(bad_settings_are_refused),
+        fact(a_capture_takes_the_launch),
+    ]
 }
 
 /// A kernel that adds `value` to `target` in each of six threads.
@@ -46,10 +50,13 @@ fn bad_settings_are_refused() {
     );
     returns!(SUCCESS: cuParamSetSize(function, 32_764));
     returns!(LAUNCH_OUT_OF_RESOURCES: cuLaunch(function));
+}
 
-    let stream = stream();
-    must!(cuParamSetSize(function, 12));
+fn a_capture_takes_the_launch() {
+    let (_scope, stream, memory) = (scope(), stream(), holding(&[0]));
+    let function = preset(memory, 1);
     must!(cuStreamBeginCapture(stream, CUstreamCaptureMode::CU_STREAM_CAPTURE_MODE_RELAXED));
-    returns!(STREAM_CAPTURE_UNSUPPORTED: cuLaunchGridAsync(function, 1, 1, stream));
-    returns!(STREAM_CAPTURE_INVALIDATED: cuStreamEndCapture(stream, &mut null_mut()));
+    must!(cuLaunchGridAsync(function, 1, 1, stream));
+    let graph = get!(|graph| cuStreamEndCapture(stream, graph));
+    same!(get!(|nodes| cuGraphGetNodes(graph, null_mut(), nodes)), 1);
 }

@@ -40,7 +40,7 @@ fn a_built_graph_runs_and_tells_its_parameters() {
     let (mut memory, mut step, one) =
         (get!(|memory| rt::cudaMalloc(memory, 4)), 5_u32, dim3 { x: 1, y: 1, z: 1 });
     let launch = rt::cudaKernelNodeParams {
-        func: function_of(module(), c"increase").cast(),
+        func: get!(|kernel| cuLibraryGetKernel(kernel, library(), c"increase".as_ptr())).cast(),
         gridDim: one,
         blockDim: dim3 { x: 2, ..one },
         kernelParams: vec![(&raw mut memory).cast(), (&raw mut step).cast()].leak().as_mut_ptr(),
@@ -74,6 +74,10 @@ fn a_built_graph_runs_and_tells_its_parameters() {
     returns!(InvalidValue:
         rt::cudaGraphAddMemcpyNode1D(node, graph, null(), 0, memory, host, 0, Kind::cudaMemcpyHostToDevice),
         rt::cudaGraphAddKernelNode(node, graph, null(), 0, &rt::cudaKernelNodeParams { blockDim: dim3 { x: 2000, ..one }, ..launch }),
+    );
+    let func = function_of(module(), c"increase").cast();
+    returns!(InvalidResourceHandle:
+        rt::cudaGraphAddKernelNode(node, graph, null(), 0, &rt::cudaKernelNodeParams { func, ..launch })
     );
     returns!(InvalidDeviceFunction:
         rt::cudaGraphAddKernelNode(node, graph, null(), 0, &rt::cudaKernelNodeParams { func: null_mut(), ..launch })

@@ -9,6 +9,7 @@ use cuda_sys::runtime::{
 use super::copy::{INVALID_DIRECTION, direction};
 use super::graph::{NewNode, Nodes};
 use crate::driver::api as driver;
+use crate::driver::objects::function::Owner;
 use crate::driver::objects::graph::Action;
 use crate::driver::prelude::*;
 use crate::driver::state::Sim;
@@ -16,6 +17,10 @@ use crate::driver::state::Sim;
 impl Sim {
     fn driver_launch(&mut self, launch: &cudaKernelNodeParams) -> Status<CUDA_KERNEL_NODE_PARAMS> {
         let cudaKernelNodeParams { func, gridDim, blockDim, sharedMemBytes, kernelParams, extra } = *launch;
+        // Unlike a launch, a node takes a library's kernel but no function of a module.
+        self.bind()?;
+        let function = self.functions.get(&Handle::of(func));
+        ensure(!function.is_some_and(|function| matches!(function.owner, Owner::Module(_))), INVALID_HANDLE)?;
         Ok(CUDA_KERNEL_NODE_PARAMS {
             func: self.kernel(func)?,
             gridDimX: gridDim.x,
