@@ -248,6 +248,14 @@ fn sizes_past_the_limits_are_refused_unread() {
 }
 
 #[test]
+fn sections_cannot_all_share_one_long_name() {
+    let long = "n".repeat(5000);
+    let mut image = elf(190, 90 << 8, &[&[(&*long, &[][..])][..], &[("", &[][..]); 99]].concat(), &[]);
+    image.rchunks_mut(64).take(99).for_each(|header| header[..4].copy_from_slice(&[1, 0, 0, 0]));
+    assert_mentions(text_in(&image).unwrap_err(), &["over 8 times as long"]);
+}
+
+#[test]
 fn damaged_images() {
     let images = [&callees()[..], &[cubin_with_lines(true)]].concat();
     let extremes = [0, 1, 64, 0xffff, 0x7fff_ffff, 0xffff_ffff, 1 << 40, u64::MAX];

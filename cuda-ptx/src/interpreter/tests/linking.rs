@@ -73,6 +73,14 @@ fn a_lone_input_keeps_its_meaning() {
     assert_eq!(results(&link(&[SAMPLE]).unwrap()), results(SAMPLE));
 }
 
+#[test]
+fn a_result_past_the_limit_is_refused() {
+    // Each variable gets a copy of the comment.
+    let names: Vec<_> = (0..1000).map(|number| format!("v{number}")).collect();
+    let input = format!(".global /*{}*/ .u32 {};", " ".repeat(1 << 20), names.join(","));
+    assert_mentions(link(&[&input]).unwrap_err(), &["at most 64 MiB"]);
+}
+
 /// A cubin's text reaches the linker unchecked.
 #[test]
 fn damaged_inputs() {

@@ -1,7 +1,7 @@
 //! Cubins. One that was built with line information holds the PTX of each of its source files.
 
 use object::elf::{EM_CUDA, ET_EXEC, FileHeader64, SHT_SYMTAB, STT_FUNC};
-use object::read::elf::{FileHeader, SectionHeader, Sym};
+use object::read::elf::{FileHeader, SectionHeader, SectionTable, Sym};
 use object::{LittleEndian, pod};
 
 use super::lines::Lines;
@@ -30,6 +30,23 @@ pub(super) fn is_linked(cubin: &[u8]) -> bool {
     Header::parse(cubin).is_ok_and(|header| header.e_type(LittleEndian) == ET_EXEC)
 }
 
+/// The sections of an ELF file. Names may overlap, but not so much that a search of them takes quadratic time.
+pub(super) fn sections(elf: &[u8]) -> Result<SectionTable<'_, Header>, LoadError> {
+    let sections =
+        Header::parse(elf).and_then(|header| header.sections(LittleEndian, elf)).map_err(broken)?;
+    let mut name_bytes = 0;
+    for section in sections.iter() {
+        name_bytes += sections.section_name(LittleEndian, section).map_err(broken)?.len();
+        if name_bytes / 8 > elf.len() {
+            return Err(malformed(
+                "ELF file",
+                "the names of its sections are over 8 times as long as itself",
+            ));
+        }
+    }
+    Ok(sections)
+}
+
 /// The length of a cubin, which ends with its tables of sections and segments.
 pub(super) fn length(header: &[u8; HEADER_BYTES]) -> Result<usize, LoadError> {
     let (header, endian) =
@@ -52,7 +69,7 @@ pub(super) fn read(cubin: &[u8], inputs: &mut Inputs) -> Result<(), LoadError> {
         let log = format!("the cubin is for sm_{target}, and the simulated device is sm_{DEVICE_TARGET}");
         return Err(LoadError::new(LoadErrorKind::NoBinary, log));
     }
-    let sections = header.sections(endian, cubin).map_err(broken)?;
+    let sections = sections(cubin)?;
     let mut lines = Lines::of(cubin, &sections);
     for section in sections.iter() {
         let name = sections.section_name(endian, section).map_err(broken)?;

@@ -2,9 +2,9 @@
 
 use object::LittleEndian;
 use object::read::archive::ArchiveFile;
-use object::read::elf::{FileHeader, SectionHeader};
+use object::read::elf::SectionHeader;
 
-use super::cubin::{self, Header, broken};
+use super::cubin::{self, broken};
 use super::{ELF_MAGIC, fatbin, malformed};
 use crate::ptx::LoadError;
 use crate::ptx::link::Inputs;
@@ -14,8 +14,7 @@ const FATBIN_SECTION: &[u8] = b"__nv_relfatbin";
 
 /// Takes nothing from a file that was compiled without `-rdc`.
 pub(super) fn read_object(elf: &[u8], inputs: &mut Inputs) -> Result<(), LoadError> {
-    let sections =
-        Header::parse(elf).and_then(|header| header.sections(LittleEndian, elf)).map_err(broken)?;
+    let sections = cubin::sections(elf)?;
     let Some((_, section)) = sections.section_by_name(LittleEndian, FATBIN_SECTION) else { return Ok(()) };
     let mut rest = section.data(LittleEndian, elf).map_err(broken)?;
     while let Some(start) = rest.iter().position(|&byte| byte != 0) {

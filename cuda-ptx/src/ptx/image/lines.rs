@@ -12,7 +12,7 @@ use object::elf::FileHeader64;
 use object::read::elf::{Rel, Rela, SectionHeader, SectionTable};
 
 /// A larger table is left unread.
-const MAX_TABLE_BYTES: usize = 16 << 20;
+const MAX_TABLE_BYTES: usize = 4 << 20;
 const MAX_FILES: usize = 4096;
 const MAX_PATH_BYTES: usize = 4096;
 

@@ -103,7 +103,7 @@ impl Inputs {
         let needed = writer.needed();
         let items = symbols.all.iter().zip(&needed).filter(|(_, needed)| needed.is_some());
         self.check_definitions(items.map(|(symbol, _)| symbol.item))?;
-        Ok(writer.finish(&needed))
+        writer.finish(&needed)
     }
 
     /// Checks that nothing is missing, but for functions that no input has: the driver defines some of those.

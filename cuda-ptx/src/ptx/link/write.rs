@@ -6,6 +6,7 @@ use std::ops::Range;
 use super::outline::{Kind, Outline};
 use super::symbols::{Symbol, Symbols};
 use crate::ptx::lexer::{Lexer, Token};
+use crate::ptx::{LoadError, MAX_TEXT_BYTES};
 
 /// The opcodes that can stand without a modifier.
 const BARE_OPCODES: [&str; 6] = ["bra", "brkpt", "call", "exit", "ret", "trap"];
@@ -64,7 +65,7 @@ impl<'a> Writer<'a> {
     }
 
     /// Writes the `needed` symbols in order, each after a declaration of the later ones that it mentions.
-    pub fn finish(mut self, needed: &[Option<Vec<usize>>]) -> String {
+    pub fn finish(mut self, needed: &[Option<Vec<usize>>]) -> Result<String, LoadError> {
         let all = &self.symbols.all;
         let mut declared = vec![false; all.len()];
         for (index, mentioned) in needed.iter().enumerate() {
@@ -72,19 +73,19 @@ impl<'a> Writer<'a> {
             let is_new = !std::mem::replace(&mut declared[index], true);
             for &other in mentioned {
                 if !std::mem::replace(&mut declared[other], true) {
-                    self.statement(&all[other], "");
+                    self.statement(&all[other], "")?;
                 }
             }
             // Without a value, the declaration was the whole of it.
             if is_new || !all[index].item.value.is_empty() {
-                self.statement(&all[index], all[index].item.value);
+                self.statement(&all[index], all[index].item.value)?;
             }
         }
-        self.text
+        Ok(self.text)
     }
 
     /// Writes a symbol with its value, or with none.
-    fn statement(&mut self, symbol: &Symbol<'a>, value: &'a str) {
+    fn statement(&mut self, symbol: &Symbol<'a>, value: &'a str) -> Result<(), LoadError> {
         let (item, input) = (symbol.item, symbol.input);
         let is_variable = matches!(item.kind, Kind::Variable(_));
         let is_external = !item.defines || (is_variable && value.is_empty() && !item.value.is_empty());
@@ -99,6 +100,7 @@ impl<'a> Writer<'a> {
         }
         self.copy(input, value);
         self.text += if is_variable || value.is_empty() { ";\n" } else { "\n" };
+        if self.text.len() > MAX_TEXT_BYTES { Err(LoadError::too_long()) } else { Ok(()) }
     }
 
     fn copy(&mut self, input: usize, piece: &'a str) {
