@@ -21,7 +21,7 @@ pub fn keep_ptx(command: &mut Command, folder: &Path) -> Result {
     preload(command, &folder.join("lib").join(PRELOAD_NAME))?;
     move_cache(command, "PYCUDA_CACHE_DIR", "pycuda", folder);
     // By default Numba's cache lies beside the source, where programs expect it. Without a GPU, nothing else fills it.
-    if variable("NUMBA_CACHE_DIR").is_some() || Path::new("/dev/nvidiactl").exists() {
+    if variable("NUMBA_CACHE_DIR").is_some() || Path::new("/proc/driver/nvidia").exists() {
         move_cache(command, "NUMBA_CACHE_DIR", "numba", folder);
     }
     Ok(())
