@@ -65,7 +65,7 @@ fn a_context_left_pushed_is_traced_to_its_line_and_fails_only_a_check() {
             "{report}"
         );
         assert!(lines[1].starts_with(&format!("    forgets_to_pop at {SOURCE}:{line}")), "{report}");
-        assert!(lines[2].starts_with("    main at "), "{report}");
+        assert!(lines[2].starts_with("    main at ") && !report.contains("discriminator"), "{report}");
     }
     for (words, left) in [("push", 1), ("create", 1), ("thread thread", 2), ("set push create push pop", 2)] {
         let (status, report) = checked(words);

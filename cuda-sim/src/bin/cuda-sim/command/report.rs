@@ -61,6 +61,7 @@ fn push(text: &str) -> String {
     for line in lines {
         let frames = line.split_once('\t').map_or(line.to_owned(), |(offset, file)| name(offset, file));
         for frame in frames.lines() {
+            let frame = frame.split_once(" (discriminator ").map_or(frame, |(place, _)| place);
             _ = write!(shown, "\n    {}", frame.trim());
         }
     }
