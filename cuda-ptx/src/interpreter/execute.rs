@@ -110,6 +110,12 @@ impl<'a, 'l> Group<'a, 'l> {
             if self.grid.steps > self.grid.deadline {
                 self.pass_deadline()?;
             }
+            if let Some(checker) = &mut self.grid.checker
+                && step.guard.is_some()
+                && matches!(step.operation, Operation::Branch { .. })
+            {
+                checker.note_branch(self.warp.index, self.lanes, self.step);
+            }
             let flow = match &self.grid.checker {
                 Some(checker) if checker.watches(&step.operation) => self.execute_checked(step, active),
                 _ if active.0 == 0 => Ok(Flow::Next),

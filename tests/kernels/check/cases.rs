@@ -5,11 +5,16 @@ use std::ptr::null_mut;
 
 use super::streams::allocate;
 use super::{checked, cu, findings, launch};
-use crate::driver::Module;
+use crate::driver::{Driver, Module};
 use crate::support::{Test, assert_mentions};
 
 pub fn tests() -> Vec<Test> {
-    vec![checked("buggy_kernels", buggy), checked("correct_kernels", correct), checked("wording", wording)]
+    vec![
+        checked("buggy_kernels", buggy),
+        checked("correct_kernels", correct),
+        checked("wording", wording),
+        checked("skipped_without_a_write", |_| skipped_without_a_write()),
+    ]
 }
 
 /// The name of each kernel in a source, and the numbers of its marked lines.
@@ -69,4 +74,32 @@ fn wording(module: &Module) {
         found,
         &["race in kernel `global_between_blocks` at global address 0x", accesses[0], accesses[1]],
     );
+}
+
+/// As in a tree sum with `__syncthreads()` inside `if (thread < stride)`: those who skip it only test whether they are
+/// thread 0.
+fn skipped_without_a_write() {
+    let found = |target: &str| {
+        let text = format!(
+            ".version 8.0\n.target sm_80\n.address_size 64
+            .visible .entry sum(.param .u64 data, .param .u64 unused) {{
+                .reg .pred %p; .reg .b32 %t; .reg .b64 %a;
+                mov.u32 %t, %tid.x;
+                setp.ge.u32 %p, %t, 32;
+                @%p bra {target};
+                bar.sync 0;
+            AFTER:
+                setp.ne.u32 %p, %t, 0;
+                @%p bra END;
+                ld.param.u64 %a, [data];
+                red.global.add.u32 [%a], 1;
+            END:
+                ret;
+            }}"
+        );
+        run(&Module::load(Driver::Chosen, text.as_bytes()), "sum")
+    };
+    let [skipped] = &found("AFTER")[..] else { panic!("one finding is expected") };
+    assert_mentions(skipped, &["divergent barrier in kernel `sum`", "thread (32,0,0), PTX line 12"]);
+    assert_eq!(found("END"), [""; 0], "to return early is legal");
 }

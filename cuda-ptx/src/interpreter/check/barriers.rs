@@ -1,7 +1,7 @@
 //! Notes the order that barriers and warp operations give, and reports the barriers that only part of a block reaches.
 //!
 //! A GPU does not wait for threads that have exited, so returning early is correct. A thread has *skipped* a barrier
-//! if it has written memory in the code that only comes after that barrier.
+//! if it has written memory, or met a conditional branch, in the code that only comes after that barrier.
 
 use std::collections::HashSet;
 
@@ -10,6 +10,7 @@ use super::clocks::Learned;
 use crate::interpreter::code::{Operation, Step};
 use crate::interpreter::collective::Collective;
 use crate::interpreter::order::successors;
+use crate::interpreter::row::for_lanes;
 use crate::interpreter::warp::{LANES, Lanes, Warp};
 
 const KIND: &str = "divergent barrier";
@@ -94,20 +95,28 @@ impl Checker<'_> {
         }
     }
 
+    /// Notes that some threads of a warp meet a conditional branch, whichever way they go.
+    #[inline(never)]
+    pub fn note_branch(&mut self, warp: usize, lanes: Lanes, step: usize) {
+        let last = &mut self.warp(warp).last_branches;
+        for_lanes!(lane in lanes => last[lane] = step as u32 + 1);
+    }
+
     fn check_exited(&mut self, warp: &Warp, (waiter, barrier): (u32, u32)) {
         let steps = &self.code.steps[..];
         for lane in Lanes::ALL.without(warp.live) {
             let own = self.warp(warp.index);
             let thread = own.clock.first + lane as u32;
-            let Some(write) = std::mem::take(&mut own.last_writes[lane]).checked_sub(1) else { continue };
-            let is_beyond =
-                self.is_beyond.entry(u64::from(barrier) << 32 | u64::from(write)).or_insert_with(|| {
-                    leads(steps, barrier as usize, write as usize)
-                        && !leads(steps, write as usize, barrier as usize)
-                });
-            if *is_beyond {
-                self.find(KIND, [barrier, write], |checker| {
-                    let (waiter, skipper) = (checker.at(waiter, barrier), checker.at(thread, write));
+            let last = [&mut own.last_writes[lane], &mut own.last_branches[lane]].map(std::mem::take);
+            let beyond = last.into_iter().filter_map(|step| step.checked_sub(1)).find(|&step| {
+                *self.is_beyond.entry(u64::from(barrier) << 32 | u64::from(step)).or_insert_with(|| {
+                    leads(steps, barrier as usize, step as usize)
+                        && !leads(steps, step as usize, barrier as usize)
+                })
+            });
+            if let Some(step) = beyond {
+                self.find(KIND, [barrier, step], |checker| {
+                    let (waiter, skipper) = (checker.at(waiter, barrier), checker.at(thread, step));
                     format!(": {waiter}, waits at it; and {skipper}, has gone past without waiting")
                 });
             }

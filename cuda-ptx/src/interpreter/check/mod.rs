@@ -147,6 +147,8 @@ struct WarpCheck {
     taints: TaintedRegisters,
     /// The step of each lane's last write, plus 1.
     last_writes: [u32; LANES],
+    /// The same for its last conditional branch.
+    last_branches: [u32; LANES],
 }
 
 impl Checker<'_> {
@@ -169,6 +171,7 @@ impl Checker<'_> {
                 clock: WarpClock::new(first + (index * LANES) as u32, self.threads.bits, now),
                 taints: TaintedRegisters::default(),
                 last_writes: [0; LANES],
+                last_branches: [0; LANES],
             });
             self.cluster.blocks.push(BlockCheck { warps: warps.collect(), barriers: Barriers::default() });
         }
