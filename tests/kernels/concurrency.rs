@@ -4,6 +4,7 @@ use std::ffi::{CString, c_void};
 use std::ptr::{self, null_mut};
 use std::sync::atomic::{AtomicU32, Ordering::SeqCst};
 use std::thread;
+use std::time::Duration;
 
 use cuda_sys::driver::{CUcontext, CUresult, CUstream};
 
@@ -59,6 +60,9 @@ pub fn tests() -> Vec<Test> {
         test(calls_go_on_while_another_thread_runs_a_kernel).isolated(),
         test(memory_is_freed_under_a_running_kernel).isolated().needs_simulator(racy),
         test(waits_outlast_a_kernel_on_another_thread).isolated().needs_simulator("it resets under a wait"),
+        test(a_retain_during_the_last_release_keeps_the_context)
+            .isolated()
+            .needs_simulator("it needs calls to go on during a release"),
         test(a_fault_ends_the_kernels_of_other_threads).isolated().needs_simulator(endless),
         test(the_process_forks_and_exits_while_a_kernel_runs).isolated().needs_simulator(endless),
         test(a_kernel_that_waits_in_vain_stops)
@@ -95,7 +99,7 @@ fn address(flag: &AtomicU32) -> u64 {
 
 fn await_flag(flag: &AtomicU32) {
     while flag.load(SeqCst) == 0 {
-        thread::sleep(std::time::Duration::from_millis(1));
+        thread::sleep(Duration::from_millis(1));
     }
 }
 
@@ -205,7 +209,7 @@ fn waits_outlast_a_kernel_on_another_thread() {
         let waiter = synchronize_aside(stream);
         await_flag(began);
         let releaser = thread::spawn(|| {
-            thread::sleep(std::time::Duration::from_millis(30));
+            thread::sleep(Duration::from_millis(30));
             go.store(1, SeqCst);
         });
         wait();
@@ -221,6 +225,32 @@ fn waits_outlast_a_kernel_on_another_thread() {
         start(&module, "relay", &words),
         Box::new(|| call!(CHOSEN, cuDevicePrimaryCtxReset_v2(0 => i32))),
     );
+}
+
+fn a_retain_during_the_last_release_keeps_the_context() {
+    let (module, [began, go, word, _], [later_began, later_go, later_word, _]) = (load(), flags(), flags());
+    let retain = || {
+        let mut context = null_mut();
+        call!(CHOSEN, cuDevicePrimaryCtxRetain(&raw mut context => _, 0 => i32));
+    };
+    let release = || call!(CHOSEN, cuDevicePrimaryCtxRelease_v2(0 => i32));
+    start(&module, "relay", &[began, go, word].map(address));
+    let releaser = thread::spawn(release);
+    await_flag(began);
+    thread::sleep(Duration::from_millis(50));
+    // A second user comes and goes, and leaves work that the release has not seen.
+    retain();
+    start(&module, "relay", &[later_began, later_go, later_word].map(address));
+    release();
+    go.store(1, SeqCst);
+    await_flag(word);
+    await_flag(later_began);
+    thread::sleep(Duration::from_millis(50));
+    retain();
+    later_go.store(1, SeqCst);
+    releaser.join().unwrap();
+    call!(CHOSEN, cuCtxSynchronize());
+    assert_eq!(later_word.load(SeqCst), 1);
 }
 
 fn a_fault_ends_the_kernels_of_other_threads() {

@@ -52,16 +52,22 @@ impl Sim {
         self.contexts.insert(handle, context);
     }
 
+    /// Waits for some of the work that keeps a context from ending, and tells whether there was any. Other threads may
+    /// add more meanwhile.
+    pub fn wait_for_users(&mut self, handle: Handle) -> bool {
+        let Some(context) = self.contexts.get(&handle) else { return false };
+        match context.memory.iter().find(|&&address| self.is_in_use(address)) {
+            _ if !context.busy.is_empty() => self.finish_context(handle),
+            Some(&address) => self.finish_kernels_on(address),
+            None => return false,
+        }
+        true
+    }
+
     /// Finishes a context's work and destroys all that it owns. Pooled memory is the device's, and stays.
     pub fn end_context(&mut self, handle: Handle) {
         self.end_executables_of(handle);
-        while let Some(context) = self.contexts.get(&handle) {
-            match context.memory.iter().find(|&&address| self.is_in_use(address)) {
-                _ if !context.busy.is_empty() => self.finish_context(handle),
-                Some(&address) => self.finish_kernels_on(address),
-                None => break,
-            }
-        }
+        while self.wait_for_users(handle) {}
         let Some(context) = self.contexts.remove(&handle) else { return };
         self.former_contexts.insert(handle, (context.device, context.flags));
         for object in context.objects {

@@ -50,7 +50,8 @@ pub(crate) fn cuDevicePrimaryCtxRelease_v2(sim: &mut Sim, device: CUdevice) -> S
     if retains.len() == 1 {
         sim.finish_context(handle);
     }
-    // The wait lets other threads retain and release.
+    // A wait lets other threads retain and release. So none may be left for the reset, which would not see a retain.
+    while sim.devices[device].primary.retains.len() == 1 && sim.wait_for_users(handle) {}
     let retains = &sim.devices[device].primary.retains;
     let last = retains.len().checked_sub(1).ok_or(INVALID_CONTEXT)?;
     let own = retains.iter().rposition(|retain| retain.made_under(&sim.observers));
