@@ -55,6 +55,7 @@ pub fn tests() -> Vec<Test> {
     let endless = "the kernel never ends";
     vec![
         test(the_host_polls_mapped_memory_without_a_call).isolated(),
+        test(a_pause_does_not_start_a_download).isolated().needs_simulator("it reads stale data"),
         test(a_query_does_not_hang_on_a_kernel_that_waits_for_its_caller).isolated(),
         test(kernels_in_two_streams_wait_for_each_other).isolated(),
         test(calls_go_on_while_another_thread_runs_a_kernel).isolated(),
@@ -144,6 +145,22 @@ fn the_host_polls_mapped_memory_without_a_call() {
     assert_eq!(word.load(SeqCst), 0);
     go.store(1, SeqCst);
     await_flag(word);
+}
+
+/// Only the streams that may set a flag run, and only that far.
+fn a_pause_does_not_start_a_download() {
+    let (module, [began, word, behind, beside]) = (load(), flags());
+    let source = module.upload(&[7_u32]);
+    call!(CHOSEN, cuCtxSynchronize());
+    let streams = [start(&module, "relay", &[began, began, word].map(address)), new_stream()];
+    for (stream, target) in streams.into_iter().zip([behind, beside]) {
+        call!(CHOSEN, cuMemcpyDtoHAsync_v2(target.as_ptr().cast() => *mut c_void, source.address => _, 4 => usize, stream => _));
+    }
+    await_flag(word);
+    thread::sleep(Duration::from_millis(100));
+    assert_eq!([behind, beside].map(|flag| flag.load(SeqCst)), [0, 0]);
+    call!(CHOSEN, cuCtxSynchronize());
+    assert_eq!([behind, beside].map(|flag| flag.load(SeqCst)), [7, 7]);
 }
 
 fn a_query_does_not_hang_on_a_kernel_that_waits_for_its_caller() {

@@ -2,7 +2,7 @@
 //!
 //! - The *watcher* looks at the watched work every millisecond, and starts what is due. It never runs a kernel itself.
 //! - A *runner* runs kernels up to one point of a stream. A kernel that waits for another thus holds up only its own.
-//! - The *idle watcher* makes all work due when the program has stopped calling, as it may be polling memory.
+//! - The *idle watcher* makes work due when the program has stopped calling, as it may be polling memory.
 
 use std::thread;
 use std::time::{Duration, Instant};
@@ -10,6 +10,7 @@ use std::time::{Duration, Instant};
 use super::job::Job;
 use super::queue::Halt;
 use crate::driver::objects::queue::{Due, Ticket};
+use crate::driver::objects::work::Work;
 use crate::driver::prelude::*;
 use crate::driver::state::State;
 use crate::process::{self, IN_CALL};
@@ -19,6 +20,9 @@ use crate::report::say;
 pub(super) const PATIENCE: Duration = Duration::from_millis(500);
 /// How often the idle watcher looks in that time. It counts looks, so a stopped process does not seem idle.
 const LOOKS: u32 = 5;
+/// The looks after which even work starts that the host does not seem to poll for. Until then, a program that pauses
+/// instead of synchronising still reads stale data.
+const LOOKS_FOR_ALL: u32 = 20 * LOOKS;
 
 fn spawn(name: &str, work: impl FnOnce() + Send + 'static) -> std::io::Result<()> {
     let work = || {
@@ -80,7 +84,11 @@ impl State {
 
     /// Makes all queued work due, since any of it may write the value that a stream, a kernel or the host waits for.
     fn hurry_all(&mut self) {
-        for end in self.ends(self.contexts.keys()) {
+        self.hurry(self.ends(self.contexts.keys()));
+    }
+
+    fn hurry(&mut self, ends: Vec<Ticket>) {
+        for end in ends {
             if !self.unattended.hurried.contains(&end) {
                 self.unattended.hurried.push(end);
                 self.watch(end, Due::Now);
@@ -124,6 +132,33 @@ impl State {
         outcome.is_ok()
     }
 
+    /// Whether work may set a flag for the host: a kernel that is given memory which the host sees, or a write of one
+    /// value to such memory.
+    fn may_signal_host(&self, work: &Work) -> bool {
+        match work {
+            Work::Kernel(kernel) => {
+                let words = kernel.parameters.as_chunks().0.iter().map(|&word| u64::from_le_bytes(word));
+                let addresses = words.chain(kernel.variables.iter().copied());
+                addresses
+                    .filter_map(|at| self.overlapping(at, 1))
+                    .any(|(_, found)| found.kind.is_host_visible())
+            }
+            Work::Fill(fill) => fill.place.is_host_visible() && fill.place.span <= size_of::<u64>(),
+            _ => false,
+        }
+    }
+
+    /// Makes each stream due up to its last work that [may signal the host](Self::may_signal_host).
+    fn hurry_signals(&mut self) {
+        let ends = self.ends(self.contexts.keys()).into_iter().filter_map(|Ticket { stream, .. }| {
+            let queue = &self.streams[&stream].queue;
+            let last =
+                queue.operations.iter().rposition(|operation| self.may_signal_host(&operation.work))?;
+            Some(Ticket { stream, count: queue.done + last as u64 + 1 })
+        });
+        self.hurry(ends.collect());
+    }
+
     /// Starts the idle watcher, if the host could see the effect of queued work without a call.
     pub(super) fn watch_for_idleness(&mut self) {
         if !self.unattended.host_sees_memory || self.unattended.idle_watcher_runs {
@@ -143,8 +178,10 @@ impl State {
                 }
                 let is_active = std::mem::take(&mut state.unattended.has_called) || !state.running.is_empty();
                 quiet_looks = if is_active { 0 } else { quiet_looks + 1 };
-                if quiet_looks >= LOOKS {
-                    state.hurry_all();
+                match quiet_looks {
+                    LOOKS => state.hurry_signals(),
+                    LOOKS_FOR_ALL.. => state.hurry_all(),
+                    _ => {}
                 }
             }
         });
