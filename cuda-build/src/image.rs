@@ -58,7 +58,7 @@ fn compile(compiler: &Compiler<'_>, selection: &Selection, jobs: &[Job<'_>], upd
     let supported = compiler.nvcc.architectures();
     let chosen = selection.chosen(supported)?;
     let portable = update.then(|| selection.lowest(supported)).transpose()?;
-    // Uncompressed, the PTX inside can be read by the simulator.
+    // Uncompressed, the PTX inside can be read by `cuda-wrap`, which checks signatures against it.
     let fatbin =
         [vec!["--fatbin".into(), "--no-compress".into()], selection::gencode_flags(&chosen)].concat();
 

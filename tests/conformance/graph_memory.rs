@@ -10,7 +10,9 @@ pub fn tests() -> Vec<Test> {
         lone_fact(a_graph_that_allocates_has_one_instance_and_loses_nothing),
         lone_fact(an_allocation_lives_from_a_launch_until_it_is_freed),
         fact(launches_share_memory_unless_they_can_overlap).isolated(),
-        fact(too_large_an_allocation_fails_at_the_launch).isolated(),
+        fact(too_large_an_allocation_fails_at_the_launch)
+            .isolated()
+            .needs_simulator("a GPU answers alike, but first takes all its memory from the other tests"),
     ]
 }
 

@@ -6,7 +6,8 @@ pub fn tests() -> Vec<Test> {
     vec![
         fact(a_function_keeps_its_block_and_arguments),
         fact(bad_settings_are_refused),
-        fact(a_capture_takes_the_launch),
+        fact(a_capture_refuses_the_launch)
+            .needs_simulator("a GPU reports success, and leaves it out of the graph"),
     ]
 }
 
@@ -52,11 +53,10 @@ fn bad_settings_are_refused() {
     returns!(LAUNCH_OUT_OF_RESOURCES: cuLaunch(function));
 }
 
-fn a_capture_takes_the_launch() {
+fn a_capture_refuses_the_launch() {
     let (_scope, stream, memory) = (scope(), stream(), holding(&[0]));
     let function = preset(memory, 1);
     must!(cuStreamBeginCapture(stream, CUstreamCaptureMode::CU_STREAM_CAPTURE_MODE_RELAXED));
-    must!(cuLaunchGridAsync(function, 1, 1, stream));
-    let graph = get!(|graph| cuStreamEndCapture(stream, graph));
-    same!(get!(|nodes| cuGraphGetNodes(graph, null_mut(), nodes)), 1);
+    returns!(STREAM_CAPTURE_UNSUPPORTED: cuLaunchGridAsync(function, 1, 1, stream));
+    returns!(STREAM_CAPTURE_INVALIDATED: cuStreamEndCapture(stream, &mut null_mut()));
 }

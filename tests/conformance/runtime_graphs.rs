@@ -63,7 +63,9 @@ fn a_built_graph_runs_and_tells_its_parameters() {
     run(graph);
     same!(peek(host), 110);
     same!(get!(|kind| rt::cudaGraphNodeGetType(copy, kind)), T::cudaGraphNodeTypeMemcpy);
-    same!(get!(|found| rt::cudaGraphKernelNodeGetParams(kernel, found)).blockDim.x, 2);
+    same!(get!(|found| cuGraphKernelNodeGetParams(kernel, found)).blockDimX, 2);
+    // The runtime tells only of kernels that nvcc's host code has registered.
+    returns!(InvalidDeviceFunction: rt::cudaGraphKernelNodeGetParams(kernel, &mut Default::default()));
     let found = get!(|found| rt::cudaGraphMemcpyNodeGetParams(copy, found));
     same!(
         (found.kind, found.srcPtr.ptr, found.srcPtr.pitch, found.extent.width),

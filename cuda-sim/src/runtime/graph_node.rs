@@ -172,7 +172,7 @@ pub(crate) fn cudaGraphKernelNodeGetParams(
     sim.bind()?;
     let launch = sim.kernel_parameters(node)?;
     out.set(cudaKernelNodeParams {
-        func: sim.stub_of(launch.func).cast_mut(),
+        func: sim.stub_of(launch.func).ok_or(super::kernel::INVALID_DEVICE_FUNCTION)?.cast_mut(),
         gridDim: dim3 { x: launch.gridDimX, y: launch.gridDimY, z: launch.gridDimZ },
         blockDim: dim3 { x: launch.blockDimX, y: launch.blockDimY, z: launch.blockDimZ },
         sharedMemBytes: launch.sharedMemBytes,

@@ -10,7 +10,7 @@ use crate::driver::prelude::*;
 use crate::driver::state::Sim;
 use crate::versions;
 
-const INVALID_DEVICE_FUNCTION: CUresult = status(cudaError::cudaErrorInvalidDeviceFunction);
+pub(super) const INVALID_DEVICE_FUNCTION: CUresult = status(cudaError::cudaErrorInvalidDeviceFunction);
 
 impl Sim {
     /// The driver's handle for a stub, which is its function in the current context, or for what already is a handle.

@@ -138,18 +138,19 @@ impl Sim {
         Ok(handle)
     }
 
-    /// The stub of a function that came from a binary, or else the function itself.
-    pub(super) fn stub_of(&self, function: CUfunction) -> *const c_void {
-        let stub = || {
-            let found = self.functions.get(&Handle::of(function))?;
-            let library = match found.owner {
-                Owner::Library(library) => library,
-                Owner::Module(module) => self.modules[&module].library?,
-            };
-            let registry = lock(&REGISTRY);
-            let binary = registry.binaries.values().find(|binary| binary.library == Some(library))?;
-            binary.names.iter().find(|(_, name)| **name == found.name).map(|(&(_, stub), _)| stub)
+    /// The stub of a function that came from a binary.
+    pub(super) fn stub_of(&self, function: CUfunction) -> Option<*const c_void> {
+        let found = self.functions.get(&Handle::of(function))?;
+        let library = match found.owner {
+            Owner::Library(library) => library,
+            Owner::Module(module) => self.modules[&module].library?,
         };
-        stub().map_or(function.cast_const().cast(), |stub| stub as *const c_void)
+        let registry = lock(&REGISTRY);
+        let binary = registry.binaries.values().find(|binary| binary.library == Some(library))?;
+        binary
+            .names
+            .iter()
+            .find(|(_, name)| **name == found.name)
+            .map(|(&(_, stub), _)| stub as *const c_void)
     }
 }

@@ -85,6 +85,8 @@ pub(crate) fn cuLaunchGridAsync(
     height: c_int,
     stream: CUstream,
 ) -> Status {
+    let queue = sim.stream_for_work(stream)?;
+    sim.refuse_if_capturing(queue)?;
     let (loaded, _) = sim.of_module(function)?;
     let Preset { block, dynamic_shared, mut parameters, size } = loaded.preset.clone();
     let mut whole = loaded.kernel().parameter_bytes;
