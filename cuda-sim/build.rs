@@ -153,11 +153,14 @@ fn choose_at_lookup(prefix: &str, exports: &mut BTreeMap<&str, Export>) -> Resul
     let mut source = format!(
         "{PREAMBLE}static _Bool loaded;\n\
          __attribute__((constructor)) static void load(void) {{ loaded = 1; }}\n\
-         function *{prefix}resolve(const char *, _Bool);\n"
+         function *{prefix}resolve(const char *), *{prefix}resolve_early(const char *);\n"
     );
     for (name, export) in exports.iter_mut().filter(|(_, export)| export.optional) {
         export.symbol += "_if_present";
-        source += &indirect(&export.symbol, &format!("{prefix}resolve(\"{name}\", loaded)"));
+        source += &indirect(
+            &export.symbol,
+            &format!("(loaded ? {prefix}resolve : {prefix}resolve_early)(\"{name}\")"),
+        );
     }
     link_with(&["-fPIC", &write("optional.c", &source)?]);
     Ok(())

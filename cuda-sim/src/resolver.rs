@@ -34,13 +34,22 @@ fn find(symbol: &CStr, present: fn(&Function) -> bool) -> *const c_void {
     found.map_or(ptr::null(), |function| function.address.0)
 }
 
-/// [`resolve`], for the shared library's indirect functions. Until the library is `loaded`, the program is being
-/// relocated and the settings cannot be read, so every function is present.
+/// [`resolve`], for the shared library's indirect functions.
 ///
 /// # Safety
 /// `symbol` is a C string.
 #[unsafe(export_name = concat!(env!("CUDA_SIM_SYMBOL_PREFIX"), "resolve"))]
-unsafe extern "C" fn resolve_for_c(symbol: *const c_char, loaded: bool) -> *const c_void {
+unsafe extern "C" fn resolve_for_c(symbol: *const c_char) -> *const c_void {
     // SAFETY: the caller vouches for the string.
-    find(unsafe { CStr::from_ptr(symbol) }, if loaded { versions::has } else { |_| true })
+    resolve(unsafe { CStr::from_ptr(symbol) })
+}
+
+/// The same while the program is being relocated. The settings cannot be read yet, so every function is present.
+///
+/// # Safety
+/// `symbol` is a C string.
+#[unsafe(export_name = concat!(env!("CUDA_SIM_SYMBOL_PREFIX"), "resolve_early"))]
+unsafe extern "C" fn resolve_early_for_c(symbol: *const c_char) -> *const c_void {
+    // SAFETY: the caller vouches for the string.
+    find(unsafe { CStr::from_ptr(symbol) }, |_| true)
 }
