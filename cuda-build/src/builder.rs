@@ -41,6 +41,9 @@ pub struct Build {
     pub(crate) signatures: crate::signature::Options,
 }
 
+/// Compiles images, with or without their signatures.
+type Make = fn(&Build, &Package, &[Image]) -> Result<()>;
+
 impl Build {
     /// Settings for optimised device code on every architecture that the toolkit supports.
     #[must_use]
@@ -152,10 +155,8 @@ impl Build {
     /// As [`Build::named_image`], and if there is no such file.
     pub fn images(&self, directory: impl AsRef<Path>) -> Result<()> {
         let package = Package::current()?;
-        let mut scanner = Scanner::new(self, &package);
         let paths = self.sources_in(&package, directory.as_ref())?;
-        let images = paths.into_iter().map(|path| Image::scan(self, &mut scanner, &stem(&path), &[path]));
-        image::build(self, &package, &images.collect::<Result<Vec<_>>>()?)
+        self.make_each(&package, paths, image::build)
     }
 
     /// Builds `source` for `cuda_wrap::include_image!(name)`. Names tell apart two sources with one
@@ -172,9 +173,7 @@ impl Build {
     /// if there is no PTX either. [`InvalidInput`](crate::ErrorKind::InvalidInput) for a bad setting
     /// or a name that another image has.
     pub fn named_image(&self, name: &str, source: impl AsRef<Path>) -> Result<()> {
-        let package = Package::current()?;
-        let image = Image::scan(self, &mut Scanner::new(self, &package), name, &[source.as_ref().into()])?;
-        image::build(self, &package, &[image])
+        self.make_named(name, source.as_ref(), image::build)
     }
 
     /// Builds one image for `cuda_wrap::include_image!(name)` from several files, whose device code is
@@ -198,10 +197,32 @@ impl Build {
         name: &str,
         sources: impl IntoIterator<Item = impl AsRef<Path>>,
     ) -> Result<()> {
+        self.make_linked(name, sources, image::build)
+    }
+
+    /// Makes an image of each file, under the file's name.
+    pub(crate) fn make_each(&self, package: &Package, paths: Vec<PathBuf>, make: Make) -> Result<()> {
+        let mut scanner = Scanner::new(self, package);
+        let images = paths.into_iter().map(|path| Image::scan(self, &mut scanner, &stem(&path), &[path]));
+        make(self, package, &images.collect::<Result<Vec<_>>>()?)
+    }
+
+    pub(crate) fn make_named(&self, name: &str, source: &Path, make: Make) -> Result<()> {
+        let package = Package::current()?;
+        let image = Image::scan(self, &mut Scanner::new(self, &package), name, &[source.into()])?;
+        make(self, &package, &[image])
+    }
+
+    pub(crate) fn make_linked(
+        &self,
+        name: &str,
+        sources: impl IntoIterator<Item = impl AsRef<Path>>,
+        make: Make,
+    ) -> Result<()> {
         let (build, package) = (self.relocatable(), Package::current()?);
         let paths = build.sources(&package, sources)?;
         let image = Image::scan(&build, &mut Scanner::new(&build, &package), name, &paths)?;
-        image::build(&build, &package, &[image])
+        make(&build, &package, &[image])
     }
 
     /// Builds `sources`, host code included, into the static library `name`, and links it and static

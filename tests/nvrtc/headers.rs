@@ -7,6 +7,7 @@ use cuda_wrap::ErrorKind;
 use cuda_wrap::nvrtc::CacheStatus::{Hit, Stored};
 use cuda_wrap::nvrtc::{self, Program};
 
+use crate::keys::assert_fresh;
 use crate::support::{Scratch, Test, assert_mentions, test};
 use crate::{ARCHITECTURE, STORE_VALUE, assert_stores, loading, run};
 
@@ -227,15 +228,6 @@ fn cub_is_cached() {
     let program = Program::new(source).cache(&scratch.cache());
     for expected in [Stored, Hit] {
         assert_eq!(program.compile_for(ARCHITECTURE).unwrap().cache_status(), &expected);
-    }
-}
-
-#[track_caller]
-fn assert_fresh(program: &Program, value: i32) {
-    for expected in [Stored, Hit] {
-        let compiled = program.compile_for(ARCHITECTURE).unwrap();
-        assert_eq!(compiled.cache_status(), &expected, "{value}");
-        assert_stores(&compiled, value);
     }
 }
 

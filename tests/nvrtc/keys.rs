@@ -41,7 +41,7 @@ fn every_setting_is_in_the_key() {
 
 /// Checks that `program` is compiled anew to store `value`, and is a hit after that.
 #[track_caller]
-fn assert_fresh(program: &Program, value: i32) {
+pub fn assert_fresh(program: &Program, value: i32) {
     for expected in [Stored, Hit] {
         let compiled = program.compile_for(ARCHITECTURE).unwrap();
         assert_eq!(compiled.cache_status(), &expected, "{program:?}");

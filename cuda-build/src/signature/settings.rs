@@ -4,10 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::path::Path;
 
 use super::symbol;
-use crate::builder::stem;
 use crate::cargo::Package;
-use crate::image::Image;
-use crate::source::Scanner;
 use crate::{Build, Error, Result};
 
 #[derive(Clone, Debug, Default)]
@@ -64,10 +61,8 @@ impl Build {
     /// would be one field. [`Toolkit`](crate::ErrorKind::Toolkit) if nvcc's answer about a kernel cannot be read.
     pub fn kernels(&self, source: impl AsRef<Path>) -> Result<()> {
         let package = Package::current()?;
-        let mut scanner = Scanner::new(self, &package);
         let paths = self.sources(&package, [source])?;
-        let images = paths.into_iter().map(|path| Image::scan(self, &mut scanner, &stem(&path), &[path]));
-        super::build(self, &package, &images.collect::<Result<Vec<_>>>()?)
+        self.make_each(&package, paths, super::build)
     }
 
     /// Like [`Build::kernels`] for one file, under another name, as [`Build::named_image`] is.
@@ -76,9 +71,7 @@ impl Build {
     ///
     /// As [`Build::kernels`].
     pub fn named_kernels(&self, name: &str, source: impl AsRef<Path>) -> Result<()> {
-        let package = Package::current()?;
-        let image = Image::scan(self, &mut Scanner::new(self, &package), name, &[source.as_ref().into()])?;
-        super::build(self, &package, &[image])
+        self.make_named(name, source.as_ref(), super::build)
     }
 
     /// Like [`Build::kernels`] for a [linked image](Build::linked_image): one struct has the kernels of all `sources`.
@@ -91,10 +84,7 @@ impl Build {
         name: &str,
         sources: impl IntoIterator<Item = impl AsRef<Path>>,
     ) -> Result<()> {
-        let (build, package) = (self.relocatable(), Package::current()?);
-        let paths = build.sources(&package, sources)?;
-        let image = Image::scan(&build, &mut Scanner::new(&build, &package), name, &paths)?;
-        super::build(&build, &package, &[image])
+        self.make_linked(name, sources, super::build)
     }
 
     /// Makes `rust` the type of each parameter that is a `cpp`, or points to one. Structs and enums need this; for a
